@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.25)
+project(gridwright VERSION 0.1.0 LANGUAGES CXX)
+
+option(GRIDWRIGHT_TESTS "Build the tests" OFF)
+option(GRIDWRIGHT_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${GRIDWRIGHT_WERROR})
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+# Fused multiply-add would let a schedule depend on the processor.
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # g++ 12 raises these falsely inside std::string and std::variant.
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+endif()
+
+include(cmake/module.cmake)
+add_subdirectory(src/gridwright)
+add_subdirectory(apps)
+
+if(GRIDWRIGHT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,85 @@
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include <gridwright/core/error.hpp>
+#include <gridwright/core/text.hpp>
+#include <gridwright/core/version.hpp>
+
+#include "command.hpp"
+
+namespace gridwright::cli {
+namespace {
+
+std::string dashed(const Option& option) { return "--" + std::string(option.name); }
+
+void declare(CLI::App& app, const Command& command, std::vector<std::string>& inputs) {
+  CLI::App* parser = app.add_subcommand(std::string(command.name), std::string(command.summary));
+  parser->footer(fmt::format("Example:\n  {}", command.example));
+  if (!command.inputs.empty()) {
+    parser->add_option(std::string(command.inputs), inputs, std::string(command.inputs_help))->type_name("");
+  }
+  for (const Option& option : command.options) {
+    if (option.value.empty()) {
+      parser->add_flag(dashed(option))->description(std::string(option.help))->disable_flag_override();
+      continue;
+    }
+    CLI::Option* declared = parser->add_option(dashed(option))->description(std::string(option.help));
+    declared->type_name(std::string(option.value))->allow_extra_args(false);
+    if (option.repeats) declared->take_all();
+  }
+}
+
+Arguments collect(const CLI::App& parser, const Command& command, std::vector<std::string> inputs) {
+  Arguments arguments{std::move(inputs)};
+  std::vector<std::string> known;
+  for (const Option& option : command.options) {
+    known.push_back(dashed(option));
+    const CLI::Option* given = parser.get_option(known.back());
+    if (given->count() > 0) arguments.options.emplace(option.name, given->results());
+  }
+  for (const std::string& extra : parser.remaining()) {
+    if (extra == "--") continue;
+    const std::vector<std::string_view> names(known.begin(), known.end());
+    const std::string name = extra.substr(0, extra.find('='));
+    throw InputError("{} has no option {}; {}", command.name, quote(name), suggest(name, names));
+  }
+  if (!command.inputs.empty() && arguments.inputs.empty()) {
+    throw InputError("{} needs {}. For example:\n  {}", command.name, command.inputs, command.example);
+  }
+  return arguments;
+}
+
+}  // namespace
+
+void run_command_line(const std::vector<Command>& commands, int argc, char** argv) {
+  CLI::App app("Replay, bill and study the jobs of clusters and grids.", "gridwright");
+  app.set_version_flag("--version", fmt::format("gridwright {}", version()));
+  app.allow_extras()->require_subcommand(0, 1);
+  app.footer("Each command has its own --help, with an example.");
+  std::vector<std::string> inputs;
+  std::vector<std::string_view> names;
+  for (const Command& command : commands) {
+    declare(app, command, inputs);
+    names.push_back(command.name);
+  }
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return;
+  } catch (const CLI::ParseError& fault) {
+    throw InputError("{}; see --help", printable(fault.what()));
+  }
+  if (const std::vector<std::string> extras = app.remaining(); !extras.empty()) {
+    throw InputError("unknown command {}; {}", quote(extras.front()), suggest(extras.front(), names));
+  }
+  for (const Command& command : commands) {
+    const CLI::App* parser = app.get_subcommand(std::string(command.name));
+    if (parser->parsed()) return command.run(collect(*parser, command, inputs));
+  }
+  throw InputError("name a command.\n\n{}", trim(app.help()));
+}
+
+}  // namespace gridwright::cli

@@ -1,0 +1,76 @@
+#include "scenario_options.hpp"
+
+#include <array>
+#include <span>
+
+#include <gridwright/core/text.hpp>
+#include <gridwright/study/scenario.hpp>
+
+namespace gridwright::cli {
+namespace {
+
+/// An option that is short for one `--set`.
+struct Shorthand {
+  Option option;
+  std::string_view key;
+};
+
+constexpr auto log_shorthands = std::to_array<Shorthand>({
+    {{"tz", "ZONE", "The time zone of dates that name none, and of the calendar; UTC by default"}, "tz"},
+    {{"columns", "A,B,...", "The columns of a log that has no header"}, "workload.columns"},
+    {{"skip-bad", "", "Count damaged records and go on"}, "workload.skip_bad"},
+});
+
+constexpr auto scenario_shorthands = std::to_array<Shorthand>({
+    {{"policy", "NAME", "fcfs, easy or conservative; easy by default"}, "scheduler.policy"},
+    {{"cores", "N", "The machine's size; by default what the log states, else its peak use"}, "cores"},
+    {{"from", "TIME", "Keep the jobs submitted at or after this date or time"}, "workload.from"},
+    {{"to", "TIME", "Keep the jobs submitted before this date or time"}, "workload.to"},
+    {{"filter", "CONDITION", "Keep the jobs that match, such as 'user = alice and cores >= 64'"}, "workload.filter"},
+    {{"seed", "N", "Decides every random draw; 1 by default"}, "seed"},
+});
+
+constexpr Option set_option{"set", "KEY=VALUE", "Change a setting; 'gridwright settings' lists them", true};
+
+std::vector<Option> with(std::span<const Shorthand> shorthands, std::vector<Option> more) {
+  for (auto shorthand = shorthands.rbegin(); shorthand != shorthands.rend(); ++shorthand) {
+    more.insert(more.begin(), shorthand->option);
+  }
+  return more;
+}
+
+void apply(std::span<const Shorthand> shorthands, const Arguments& arguments, Settings& settings) {
+  for (const auto& [option, key] : shorthands) {
+    const std::optional<std::string> value = arguments.value(option.name);
+    if (value) settings.set(key, option.value.empty() ? "true" : *value, {fmt::format("--{}", option.name)});
+  }
+}
+
+}  // namespace
+
+std::vector<Option> with_log_options(std::vector<Option> more) {
+  more.insert(more.begin(), set_option);
+  return with(log_shorthands, std::move(more));
+}
+
+std::vector<Option> with_scenario_options(std::vector<Option> more) {
+  return with(scenario_shorthands, with_log_options(std::move(more)));
+}
+
+void apply_log_options(const Arguments& arguments, Settings& settings) {
+  apply(log_shorthands, arguments, settings);
+  for (const std::string& assignment : arguments.values(set_option.name)) {
+    const std::size_t sign = assignment.find('=');
+    if (sign == std::string::npos) throw InputError("--set {} lacks a value; write KEY=VALUE", quote(assignment));
+    settings.set(assignment.substr(0, sign), trim(std::string_view(assignment).substr(sign + 1)), {"--set"});
+  }
+}
+
+Settings scenario_of(const Arguments& arguments) {
+  Settings settings = read_scenario(arguments.inputs);
+  apply(scenario_shorthands, arguments, settings);
+  apply_log_options(arguments, settings);
+  return settings;
+}
+
+}  // namespace gridwright::cli

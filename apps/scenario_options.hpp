@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include <gridwright/core/settings.hpp>
+
+#include "command.hpp"
+
+namespace gridwright::cli {
+
+/// The options of every command that reads logs, followed by `more`.
+std::vector<Option> with_log_options(std::vector<Option> more);
+
+/// The options of every command that simulates, followed by `more`.
+std::vector<Option> with_scenario_options(std::vector<Option> more);
+
+/// Applies `--set` and the options of `with_log_options`.
+void apply_log_options(const Arguments& arguments, Settings& settings);
+
+/// The scenario that a simulating command's inputs and options give together.
+Settings scenario_of(const Arguments& arguments);
+
+}  // namespace gridwright::cli

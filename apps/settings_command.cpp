@@ -1,0 +1,23 @@
+#include <gridwright/study/scenario.hpp>
+
+#include "command.hpp"
+#include "printing.hpp"
+
+namespace gridwright::cli {
+namespace {
+
+void list_settings(const Arguments& /*arguments*/) {
+  print("# Settings\n\nThe keys of a scenario file and of `--set`, as `gridwright settings` prints them.\n");
+  print(settings_reference(scenario_declaration()));
+}
+
+}  // namespace
+
+Command settings_command() {
+  return {.name = "settings",
+          .summary = "List every setting, with its default and meaning",
+          .example = "gridwright settings",
+          .run = list_settings};
+}
+
+}  // namespace gridwright::cli

@@ -1,0 +1,117 @@
+#include "summary_text.hpp"
+
+#include <array>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include <gridwright/core/tally.hpp>
+#include <gridwright/core/text.hpp>
+#include <gridwright/core/units.hpp>
+#include <gridwright/formats/text_table.hpp>
+
+namespace gridwright::cli {
+namespace {
+
+struct Figure {
+  std::string_view key;
+  std::string_view label;
+};
+
+constexpr auto overall_figures = std::to_array<Figure>({
+    {"mean_wait", "Mean wait"},
+    {"median_wait", "Median wait"},
+    {"p90_wait", "90th percentile wait"},
+    {"p95_wait", "95th percentile wait"},
+    {"p99_wait", "99th percentile wait"},
+    {"max_wait", "Longest wait"},
+    {"mean_response", "Mean response"},
+    {"mean_bounded_slowdown", "Mean bounded slowdown"},
+    {"utilization", "Utilization"},
+    {"makespan", "Makespan"},
+});
+
+constexpr auto group_figures = std::to_array<Figure>({
+    {"jobs", "jobs"},
+    {"core_seconds", "core-hours"},
+    {"mean_wait", "mean wait"},
+    {"median_wait", "median wait"},
+    {"p95_wait", "95% wait"},
+    {"mean_bounded_slowdown", "slowdown"},
+});
+
+std::size_t count_of(const Datum& value) { return static_cast<std::size_t>(value.number()); }
+
+std::string lost_work_text(const Datum& summary) {
+  if (count_of(summary["lost_jobs"]) == 0) return "";
+  const double lost = summary["lost_core_seconds"].number();
+  return fmt::format(
+      "Lost work: {} of {} core-hours in all, {:.1f}% of the work, could not run.\n"
+      "The figures below leave that out, which flatters them.\n\n",
+      format_count(count_of(summary["lost_jobs"]), "job"), figure_text("core_seconds", lost),
+      lost > 0 ? 100 * lost / (lost + summary["core_seconds"].number()) : 0);
+}
+
+std::string overall_text(const Datum& summary) {
+  const Datum& logged = summary["logged"];
+  TextTable table;
+  if (!logged.is_null()) table.add({"", "simulated", "logged"});
+  for (const auto& [key, label] : overall_figures) {
+    table.add(
+        {std::string(label), figure_text(key, summary[key]), logged.is_null() ? "" : figure_text(key, logged[key])});
+  }
+  return table.to_string();
+}
+
+std::string breakdown_text(const Datum& summary, const std::string& key) {
+  const bool has_logged = !summary["logged"].is_null();
+  TextTable table;
+  std::vector<std::string> heading{key};
+  for (const Figure& figure : group_figures) heading.emplace_back(figure.label);
+  if (has_logged) heading.insert(heading.end(), {"logged mean wait", "logged 95%"});
+  table.add(heading);
+  for (const Datum& group : summary["by_" + key].items()) {
+    std::vector<std::string> cells{group[key].is_null() ? "(none)" : group[key].text()};
+    for (const Figure& figure : group_figures) cells.push_back(figure_text(figure.key, group[figure.key]));
+    for (const std::string_view name : {"mean_wait", "p95_wait"}) {
+      if (has_logged) cells.push_back(figure_text(name, group["logged"][name]));
+    }
+    table.add(cells);
+  }
+  return table.to_string();
+}
+
+}  // namespace
+
+std::string figure_text(std::string_view key, const Datum& value) {
+  if (value.is_null()) return "-";
+  if (value.kind() == Datum::Kind::text) return value.text();
+  const double number = value.number();
+  if (key.ends_with("wait") || key.ends_with("response") || key == "makespan") return format_duration(number);
+  if (key.ends_with("utilization")) return fmt::format("{:.1f}%", 100 * number);
+  if (key.ends_with("core_seconds")) return format_number(number / hour, number < 100 * hour ? 2 : 0);
+  return format_number(number, key.ends_with("slowdown") || number != std::trunc(number) ? 2 : 0);
+}
+
+std::string counts_text(const Datum& counts) {
+  Tally tally;
+  for (const std::string& reason : counts.keys()) tally.add(reason, count_of(counts[reason]));
+  return tally.to_words();
+}
+
+std::string summary_text(const Datum& summary, std::span<const std::string> keys) {
+  std::string text = lost_work_text(summary);
+  text += fmt::format("{} on {} under {}\n\n", format_count(count_of(summary["jobs"]), "job"),
+                      format_count(count_of(summary["cores"]), "core"), summary["policy"].text());
+  text += overall_text(summary);
+  for (const std::string& key : keys) text += "\n" + breakdown_text(summary, key);
+
+  TextTable remarks(2);
+  if (!summary["skipped"].keys().empty()) remarks.add({"Skipped:", counts_text(summary["skipped"])});
+  if (!summary["adjusted"].keys().empty()) remarks.add({"Adjusted:", counts_text(summary["adjusted"])});
+  if (!summary["audit"].is_null()) remarks.add({"Audit:", summary["audit"].text()});
+  const std::string below = remarks.to_string();
+  return below.empty() ? text : text + "\n" + below;
+}
+
+}  // namespace gridwright::cli

@@ -1,0 +1,1 @@
+"""Times whole commands beside their peers, and writes the figures into docs/performance.md."""

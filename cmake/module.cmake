@@ -1,0 +1,18 @@
+# gridwright_module(NAME USES module... LIBRARIES target...)
+#
+# Builds every source under the current folder as gridwright::NAME. A module's include path holds only itself and the
+# modules that it uses, so an include against the layering does not compile.
+function(gridwright_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "USES;LIBRARIES")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(gridwright_${name} STATIC ${sources})
+  add_library(gridwright::${name} ALIAS gridwright_${name})
+
+  set(headers ${PROJECT_BINARY_DIR}/include/${name})
+  file(MAKE_DIRECTORY ${headers}/gridwright)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${headers}/gridwright/${name} SYMBOLIC)
+  target_include_directories(gridwright_${name} PUBLIC ${headers})
+
+  list(TRANSFORM ARG_USES PREPEND gridwright::)
+  target_link_libraries(gridwright_${name} PUBLIC ${ARG_USES} PRIVATE ${ARG_LIBRARIES})
+endfunction()

@@ -1,0 +1,1 @@
+gridwright_module(analysis USES model)

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <gridwright/model/job_table.hpp>
+#include <gridwright/model/pool.hpp>
+
+// A checker of schedules that shares no logic with the schedulers. Each function returns the faults that it finds.
+namespace gridwright {
+
+using Faults = std::vector<std::string>;
+
+/// Every job of the workload is in the results once, and none starts before it may or ends before it starts.
+Faults audit_jobs(const JobTable& workload, const JobTable& runs);
+
+/// The runs at a pool never hold more cores than it has, and each lasts as long as its job and its limit say.
+Faults audit_pool(const JobTable& runs, const Pool& pool, Seconds overrun);
+
+/// A fault about one run.
+std::string fault_of(const JobTable& runs, Row row, std::string_view what);
+
+}  // namespace gridwright

@@ -1,0 +1,133 @@
+#include <algorithm>
+#include <array>
+#include <map>
+#include <ranges>
+
+#include <gridwright/analysis/grouping.hpp>
+#include <gridwright/analysis/metrics.hpp>
+#include <gridwright/analysis/percentiles.hpp>
+
+namespace gridwright {
+namespace {
+
+/// One figure over many jobs.
+class Sample {
+ public:
+  explicit Sample(std::size_t most)
+      : memory_(allocate_column(most * sizeof(double))), values_(static_cast<double*>(memory_.get())) {}
+
+  void add(double value) {
+    values_[count_++] = value;
+    sum_ += value;
+    most_ = std::max(most_, value);
+  }
+
+  [[nodiscard]] std::size_t count() const { return count_; }
+
+  void describe(std::string_view name, Datum& figures) {
+    constexpr std::array shares{0.5, 0.9, 0.95, 0.99};
+    constexpr std::array<std::string_view, 4> prefixes{"median_", "p90_", "p95_", "p99_"};
+    figures.set("mean_" + std::string(name), sum_ / static_cast<double>(count_));
+    const std::vector<double> values = percentiles({values_, count_}, shares);
+    for (std::size_t i = 0; i < shares.size(); ++i) figures.set(std::string(prefixes[i]) += name, values[i]);
+    figures.set("max_" + std::string(name), count_ > 0 ? most_ : unknown<double>);
+  }
+
+ private:
+  std::shared_ptr<void> memory_;
+  double* values_;
+  std::size_t count_ = 0;
+  double sum_ = 0;
+  double most_ = 0;
+};
+
+struct Totals {
+  Datum figures;
+  double core_seconds = 0;
+  Time first_submit = Time::never();
+  Time last_end = Time::dawn();
+};
+
+Totals measure(const JobTable& runs, const auto& rows) {
+  Totals totals;
+  Sample waits(rows.size());
+  Sample responses(rows.size());
+  Sample slowdowns(rows.size());
+  for (const Row row : rows) {
+    const Time start = runs.start[row];
+    const Time end = runs.end[row];
+    if (!is_known(end - start)) continue;
+    const Seconds ran = end - start - known_or(runs.suspended[row], 0);
+    totals.core_seconds += ran * runs.cores_held(row);
+    totals.first_submit = std::min(totals.first_submit, runs.submit[row]);
+    totals.last_end = std::max(totals.last_end, end);
+    if (runs.state[row] == JobState::requeued) continue;
+
+    // A log's clocks can disagree enough to start a job before it is submitted.
+    const Seconds wait = std::max(start - runs.ready(row), 0.0);
+    const Seconds response = wait + std::max(end - start, 0.0);
+    waits.add(wait);
+    responses.add(response);
+    slowdowns.add(std::max(response / std::max(ran, slowdown_bound), 1.0));
+  }
+  totals.figures.set("jobs", waits.count());
+  waits.describe("wait", totals.figures);
+  responses.describe("response", totals.figures);
+  slowdowns.describe("bounded_slowdown", totals.figures);
+  totals.figures.set("core_seconds", totals.core_seconds);
+  return totals;
+}
+
+/// Each group's figures by its label, in the groups' order.
+std::vector<std::pair<std::string, Datum>> measure_groups(const JobTable& runs, std::string_view key) {
+  const Groups groups = group_jobs(runs, key);
+  std::vector<std::vector<Row>> members(groups.labels.size());
+  for (Row row = 0; row < runs.size(); ++row) members[groups.of_row[row]].push_back(row);
+  std::vector<std::pair<std::string, Datum>> measured;
+  for (std::size_t group = 0; group < members.size(); ++group) {
+    if (!members[group].empty()) measured.emplace_back(groups.labels[group], measure(runs, members[group]).figures);
+  }
+  return measured;
+}
+
+}  // namespace
+
+Datum schedule_metrics(const JobTable& runs, double cores) {
+  Totals totals = measure(runs, std::views::iota(Row{0}, static_cast<Row>(runs.size())));
+  const Seconds makespan = totals.last_end - totals.first_submit;
+  totals.figures.set("utilization", totals.core_seconds / (cores * makespan));
+  totals.figures.set("makespan", makespan);
+  return std::move(totals.figures);
+}
+
+Datum metrics_by(std::string_view key, const JobTable& runs, const JobTable& logged) {
+  std::map<std::string, Datum> really;
+  if (!logged.start.empty()) {
+    for (auto& group : measure_groups(logged, key)) really.insert(std::move(group));
+  }
+  Datum records = Datum::list();
+  for (const auto& [label, figures] : measure_groups(runs, key)) {
+    Datum record;
+    record.set(key, label.empty() ? Datum() : label).merge(figures);
+    if (const auto found = really.find(label); found != really.end()) record.set("logged", found->second);
+    records.push_back(std::move(record));
+  }
+  return records;
+}
+
+double peak_cores(const JobTable& runs) {
+  double peak = 0;
+  std::vector<std::pair<double, double>> changes;
+  for (Row row = 0; row < runs.size(); ++row) {
+    peak = std::max<double>(peak, runs.cores_asked(row));
+    if (!(runs.end[row] > runs.start[row])) continue;
+    changes.emplace_back(runs.start[row].seconds(), runs.cores_held(row));
+    changes.emplace_back(runs.end[row].seconds(), -runs.cores_held(row));
+  }
+  std::ranges::sort(changes);
+  double in_use = 0;
+  for (const auto& [time, change] : changes) peak = std::max(peak, in_use += change);
+  return peak;
+}
+
+}  // namespace gridwright

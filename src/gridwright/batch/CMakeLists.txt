@@ -1,0 +1,1 @@
+gridwright_module(batch USES engine)

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include <gridwright/batch/lanes.hpp>
+#include <gridwright/core/slots.hpp>
+
+namespace gridwright {
+
+/// Waiting jobs in order of a priority that may change as they wait.
+/// Each lane is a treap by estimate. A node remembers the best job below it, and until when no other can overtake
+/// that one, so the passing of time costs only the overtakings and nothing is ever sorted.
+class RankedQueue {
+ public:
+  static constexpr bool order_is_fixed = false;
+
+  explicit RankedQueue(const PriorityWeights& weights) : weights_(weights) {}
+
+  [[nodiscard]] std::size_t size() const { return nodes_.size(); }
+  [[nodiscard]] const Request& operator[](Ticket ticket) const { return nodes_[ticket].request; }
+
+  Ticket push(Time now, const Request& request);
+  void remove(Ticket ticket);
+
+  /// The queue must not be empty.
+  Ticket head(Time now);
+
+  /// Calls `visit(ticket)` in queue order until it returns false.
+  template <class Visitor>
+  void visit_in_order(Time now, Visitor visit) {
+    for (bool goes_on = true; goes_on && visited_.size() < size();) {
+      visited_.push_back(head(now));
+      unlink(visited_.back());
+      goes_on = visit(visited_.back());
+    }
+    for (const Ticket ticket : visited_) link(ticket);
+    visited_.clear();
+  }
+
+  [[nodiscard]] bool has_job_within(std::int32_t cores) const { return lanes_.has_job_within(cores); }
+  Ticket next_that_fits(const Room& room, Time now, BackfillOrder order);
+
+ private:
+  struct Node {
+    Request request;
+    Time queued;
+    double slope;
+    std::uint32_t arrival;
+    Ticket left = no_ticket;
+    Ticket right = no_ticket;
+    Ticket best = no_ticket;
+    Time best_until;
+  };
+
+  [[nodiscard]] double score(Ticket ticket, Time now) const;
+  [[nodiscard]] bool precedes(Ticket a, Ticket b, Time now) const;
+  [[nodiscard]] bool is_shorter(Ticket a, Ticket b) const;
+  [[nodiscard]] bool belongs_above(Ticket a, Ticket b) const;
+
+  Ticket best_below(Ticket root, Time now) {
+    if (nodes_[root].best_until <= now) find_best_below(root, now);
+    return nodes_[root].best;
+  }
+  void find_best_below(Ticket root, Time now);
+
+  void link(Ticket ticket);
+  void unlink(Ticket ticket);
+  Ticket* descend(Ticket* link, Ticket ticket);
+
+  PriorityWeights weights_;
+  Slots<Node> nodes_;
+  Lanes<Ticket> lanes_;
+  std::uint32_t arrivals_ = 0;
+  std::vector<Ticket> visited_;
+};
+
+}  // namespace gridwright

@@ -1,0 +1,39 @@
+#include <algorithm>
+
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/parallel_pipeline.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include <gridwright/core/parallel.hpp>
+
+namespace gridwright {
+
+void parallel_for(std::size_t count, const std::function<void(std::size_t)>& work) {
+  tbb::parallel_for(std::size_t{0}, count, work);
+}
+
+std::size_t pipeline_slots() {
+  // The ordered steps cannot feed more threads than this.
+  constexpr int most_threads = 16;
+  return 2 * static_cast<std::size_t>(std::min(tbb::this_task_arena::max_concurrency(), most_threads));
+}
+
+void run_pipeline(const std::function<bool(std::size_t)>& fetch, const std::function<void(std::size_t)>& work,
+                  const std::function<void(std::size_t)>& deliver) {
+  const std::size_t slots = pipeline_slots();
+  std::size_t fetched = 0;
+  const auto first = [&](tbb::flow_control& control) {
+    const std::size_t slot = fetched++ % slots;
+    if (!fetch(slot)) control.stop();
+    return slot;
+  };
+  const auto second = [&](std::size_t slot) {
+    work(slot);
+    return slot;
+  };
+  tbb::parallel_pipeline(slots, tbb::make_filter<void, std::size_t>(tbb::filter_mode::serial_in_order, first) &
+                                    tbb::make_filter<std::size_t, std::size_t>(tbb::filter_mode::parallel, second) &
+                                    tbb::make_filter<std::size_t, void>(tbb::filter_mode::serial_in_order, deliver));
+}
+
+}  // namespace gridwright

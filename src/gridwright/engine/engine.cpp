@@ -1,0 +1,143 @@
+#include <algorithm>
+#include <bit>
+#include <cassert>
+#include <stdexcept>
+
+#include <gridwright/engine/engine.hpp>
+
+namespace gridwright {
+namespace {
+
+constexpr int slot_bits = 26;
+constexpr int sequence_bits = 36;
+constexpr std::uint64_t slot_mask = (std::uint64_t{1} << slot_bits) - 1;
+constexpr std::uint64_t sign_bit = std::uint64_t{1} << 63;
+
+constexpr std::uint64_t rank_of(Phase phase, std::uint64_t sequence, std::uint64_t slot) {
+  return (static_cast<std::uint64_t>(phase) << sequence_bits | sequence) << slot_bits | slot;
+}
+
+constexpr std::uint32_t slot_of(auto key) { return static_cast<std::uint64_t>(key) & slot_mask; }
+
+}  // namespace
+
+Engine::Key Engine::key_of(Time time, std::uint64_t rank) {
+  // With these bits flipped, doubles sort as unsigned integers do.
+  const auto bits = std::bit_cast<std::uint64_t>(time.seconds() + 0.0);
+  return Key{(bits & sign_bit) != 0 ? ~bits : bits | sign_bit} << 64 | rank;
+}
+
+Time Engine::time_of(Key key) {
+  const auto bits = static_cast<std::uint64_t>(key >> 64);
+  return Time(std::bit_cast<double>((bits & sign_bit) != 0 ? bits ^ sign_bit : ~bits));
+}
+
+EventId Engine::schedule(Time time, Phase phase, Callback callback, std::uint64_t argument) {
+  assert(time >= now_);
+  if (free_slots_.empty()) {
+    if (slots_.size() > slot_mask) throw std::length_error("more than 67 million events are pending at once");
+    free_slots_.push_back(slots_.size());
+    slots_.emplace_back();
+  }
+  if (++scheduled_ >> sequence_bits != 0) throw std::length_error("a run may have at most 68 billion events");
+  const std::uint32_t slot = free_slots_.back();
+  free_slots_.pop_back();
+  const std::uint64_t rank = rank_of(phase, scheduled_, slot);
+  slots_[slot] = {callback, argument, EventId{rank}};
+  heap_.emplace_back();
+  sift_up(heap_.size() - 1, key_of(time, rank));
+  return EventId{rank};
+}
+
+void Engine::cancel(EventId event) {
+  if (event == EventId{} || slots_[slot_of(event)].event != event) return;
+  slots_[slot_of(event)].event = {};
+  if (++cancelled_ > heap_.size() / 2 + 16) purge_cancelled();
+}
+
+void Engine::add_arrivals(std::span<const Time> times, Callback callback) {
+  assert(std::is_sorted(times.begin(), times.end()) && (times.empty() || times.front() >= now_));
+  cursors_.push_back({times, 0, callback});
+  find_next_arrival();
+}
+
+Time Engine::next_time() {
+  drop_cancelled_top();
+  const Key next = heap_.empty() ? next_arrival_ : std::min(next_arrival_, heap_.front());
+  return next == ~Key{0} ? Time::never() : time_of(next);
+}
+
+bool Engine::step() {
+  if (cancelled_ > 0) drop_cancelled_top();
+  if (heap_.empty() || next_arrival_ < heap_.front()) {
+    if (next_arrival_ == ~Key{0}) return false;
+    Cursor& cursor = cursors_[next_cursor_];
+    const std::size_t index = cursor.next++;
+    now_ = cursor.times[index];
+    find_next_arrival();
+    cursor.callback(index);
+    return true;
+  }
+  now_ = time_of(heap_.front());
+  Slot& slot = slots_[slot_of(heap_.front())];
+  slot.event = {};
+  pop();
+  slot.callback(slot.argument);
+  return true;
+}
+
+void Engine::run_until(Time time) {
+  while (next_time() <= time && step()) {
+  }
+  now_ = std::max(now_, time);
+}
+
+void Engine::find_next_arrival() {
+  next_arrival_ = ~Key{0};
+  for (std::size_t i = 0; i < cursors_.size(); ++i) {
+    const Cursor& cursor = cursors_[i];
+    if (cursor.next == cursor.times.size()) continue;
+    const Key key = key_of(cursor.times[cursor.next], rank_of(Phase::arrival, 0, 0));
+    if (key < next_arrival_) {
+      next_arrival_ = key;
+      next_cursor_ = i;
+    }
+  }
+}
+
+void Engine::drop_cancelled_top() {
+  for (; !heap_.empty() && slots_[slot_of(heap_.front())].event == EventId{}; --cancelled_) pop();
+}
+
+void Engine::pop() {
+  free_slots_.push_back(slot_of(heap_.front()));
+  // The hole sinks to a leaf without a branch on the keys, and the last key rises from there: seldom far.
+  Key* const keys = heap_.data();
+  const std::size_t last = heap_.size() - 1;
+  std::size_t hole = 0;
+  for (std::size_t child = 1; child < last; child = 2 * hole + 1) {
+    child += keys[child + 1] < keys[child] ? 1 : 0;
+    keys[hole] = keys[child];
+    hole = child;
+  }
+  if (hole != last) sift_up(hole, keys[last]);
+  heap_.pop_back();
+}
+
+void Engine::sift_up(std::size_t hole, Key key) {
+  Key* const keys = heap_.data();
+  for (; hole > 0 && key < keys[(hole - 1) / 2]; hole = (hole - 1) / 2) keys[hole] = keys[(hole - 1) / 2];
+  keys[hole] = key;
+}
+
+void Engine::purge_cancelled() {
+  std::erase_if(heap_, [this](Key key) {
+    const bool is_cancelled = slots_[slot_of(key)].event == EventId{};
+    if (is_cancelled) free_slots_.push_back(slot_of(key));
+    return is_cancelled;
+  });
+  std::make_heap(heap_.begin(), heap_.end(), std::greater());
+  cancelled_ = 0;
+}
+
+}  // namespace gridwright

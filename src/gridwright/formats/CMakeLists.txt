@@ -1,0 +1,6 @@
+find_package(LibArchive REQUIRED GLOBAL)
+find_package(nlohmann_json REQUIRED GLOBAL)
+find_package(tomlplusplus REQUIRED GLOBAL)
+
+gridwright_module(formats USES model
+  LIBRARIES ICU::uc LibArchive::LibArchive nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)

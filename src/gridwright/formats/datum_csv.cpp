@@ -1,0 +1,55 @@
+#include <span>
+
+#include <gridwright/core/names.hpp>
+#include <gridwright/formats/csv.hpp>
+#include <gridwright/formats/datum_text.hpp>
+
+namespace gridwright {
+namespace {
+
+std::string plain_text(const Datum& value) {
+  std::string text = value.text();
+  if (value.kind() == Datum::Kind::flag) return value.number() != 0 ? "true" : "false";
+  append_csv_number(text, value.number());
+  for (const Datum& item : value.items()) text += (text.empty() ? "" : " ") + plain_text(item);
+  return text;
+}
+
+void flatten(const Datum& record, const std::string& prefix, Names& header, std::vector<std::string>& cells) {
+  for (std::size_t i = 0; i < record.keys().size(); ++i) {
+    const Datum& value = record.items()[i];
+    if (value.kind() == Datum::Kind::record) {
+      flatten(value, prefix + record.keys()[i] + ".", header, cells);
+      continue;
+    }
+    const NameId column = header.intern(prefix + record.keys()[i]);
+    cells.resize(header.size());
+    if (value.kind() == Datum::Kind::number) {
+      cells[column] = plain_text(value);
+    } else {
+      append_csv_text(cells[column], plain_text(value));
+    }
+  }
+}
+
+}  // namespace
+
+std::string to_csv(const Datum& rows) {
+  const std::span<const Datum> records =
+      rows.kind() == Datum::Kind::list ? std::span(rows.items()) : std::span(&rows, 1);
+  Names header;
+  std::vector<std::vector<std::string>> table(1);
+  for (const Datum& record : records) flatten(record, "", header, table.emplace_back());
+  for (NameId column = 0; column < header.size(); ++column) append_csv_text(table[0].emplace_back(), header[column]);
+
+  std::string text;
+  for (std::vector<std::string>& cells : table) {
+    cells.resize(header.size());
+    for (NameId column = 1; column < header.size(); ++column) {
+      text += cells[column] + (column + 1 < header.size() ? ',' : '\n');
+    }
+  }
+  return text;
+}
+
+}  // namespace gridwright

@@ -1,0 +1,75 @@
+#include <cmath>
+
+#include <nlohmann/json.hpp>
+
+#include <gridwright/core/error.hpp>
+#include <gridwright/core/text.hpp>
+#include <gridwright/formats/datum_text.hpp>
+
+namespace gridwright {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json encode(const Datum& datum) {
+  const double number = datum.number();
+  switch (datum.kind()) {
+    case Datum::Kind::flag:
+      return number != 0;
+    case Datum::Kind::number:
+      return number == std::trunc(number) && std::abs(number) < 0x1p53 ? Json(std::llround(number)) : Json(number);
+    case Datum::Kind::text:
+      return datum.text();
+    case Datum::Kind::list: {
+      Json list = Json::array();
+      for (const Datum& item : datum.items()) list.push_back(encode(item));
+      return list;
+    }
+    case Datum::Kind::record: {
+      Json record = Json::object();
+      for (std::size_t i = 0; i < datum.keys().size(); ++i) record[datum.keys()[i]] = encode(datum.items()[i]);
+      return record;
+    }
+    default:
+      return nullptr;
+  }
+}
+
+Datum decode(const Json& json) {
+  if (json.is_boolean()) return json.get<bool>();
+  if (json.is_number()) return json.get<double>();
+  if (json.is_string()) return json.get_ref<const std::string&>();
+  if (json.is_null()) return {};
+  Datum datum = json.is_array() ? Datum::list() : Datum::record();
+  for (auto item = json.begin(); item != json.end(); ++item) {
+    json.is_array() ? datum.push_back(decode(*item)) : datum.set(item.key(), decode(*item));
+  }
+  return datum;
+}
+
+}  // namespace
+
+std::string to_json(const Datum& datum) {
+  return encode(datum).dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+Datum read_json(Input& input) {
+  constexpr int deepest = 100;
+  const std::string text = input.read_all();
+  const auto check_depth = [&](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+    if (depth > deepest) throw InputError(Place{input.name()}, "JSON is nested more than {} deep", deepest);
+    return true;
+  };
+  try {
+    return decode(Json::parse(text, check_depth));
+  } catch (const Json::parse_error& fault) {
+    std::string_view cause = fault.what();
+    take_until(cause, ':');
+    const Place place{input.name(), 1 + count_lines(std::string_view(text).substr(0, fault.byte - 1))};
+    throw InputError(place, "this is not valid JSON:{}", printable(cause));
+  } catch (const Json::out_of_range& fault) {
+    throw InputError(Place{input.name()}, "{}", printable(fault.what()));
+  }
+}
+
+}  // namespace gridwright

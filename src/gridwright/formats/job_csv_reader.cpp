@@ -1,0 +1,174 @@
+#include <algorithm>
+#include <atomic>
+
+#include <gridwright/core/error.hpp>
+#include <gridwright/core/text.hpp>
+#include <gridwright/formats/chunks.hpp>
+#include <gridwright/formats/csv.hpp>
+#include <gridwright/formats/job_csv.hpp>
+#include <gridwright/model/cell.hpp>
+
+namespace gridwright {
+namespace {
+
+std::optional<CsvHeader> find_header(std::string_view head) {
+  return find_csv_header(head, [](std::string_view name) { return find_job_column(name) != nullptr; });
+}
+
+/// Which column each cell of a row belongs to; null for one that is ignored or has no name.
+std::vector<const JobColumn*> map_columns(const CsvHeader& header, const Place& place, const ReadOptions& options,
+                                          Log& log) {
+  std::vector<const JobColumn*> columns;
+  for (const std::string& name : header.names) {
+    const bool is_ignored = std::ranges::any_of(
+        options.ignore_columns, [&](const std::string& ignored) { return equal_ignoring_case(ignored, name); });
+    const JobColumn* column = is_ignored ? nullptr : find_job_column(name);
+    if (is_ignored) log.ignored.push_back(fmt::format("column {}: named in workload.ignore_columns", quote(name)));
+    if (column == nullptr && !is_ignored && !name.empty()) {
+      throw InputError(place, "unknown column {}; {} (to leave it out, name it in workload.ignore_columns)",
+                       quote(name), suggest_job_column(name));
+    }
+    if (const auto twin = std::ranges::find(columns, column); column != nullptr && twin != columns.end()) {
+      throw InputError(place, "columns {} and {} both mean '{}'; name one in workload.ignore_columns",
+                       quote(header.names[twin - columns.begin()]), quote(name), column->name);
+    }
+    columns.push_back(column);
+  }
+  const auto has = [&](std::string_view name) { return std::ranges::count(columns, find_job_column(name)) > 0; };
+  if (!has("submit")) throw InputError(place, "a job table needs a 'submit' column");
+  if (!has("runtime") && !has("work") && !(has("start") && has("end"))) {
+    throw InputError(place, "a job table needs a 'runtime' or 'work' column, or 'start' and 'end'");
+  }
+  return columns;
+}
+
+/// The value of a short run of digits, which is what most cells are; -1 for anything else.
+double plain_digits(std::string_view cell) {
+  if (cell.size() > 15) return -1;
+  std::int64_t value = 0;
+  for (const char c : cell) {
+    if (!is_digit(c)) return -1;
+    value = value * 10 + (c - '0');
+  }
+  return static_cast<double>(value);
+}
+
+class JobRows {
+ public:
+  JobRows(CsvHeader header, std::vector<const JobColumn*> columns, std::string_view sample, const ReadOptions& options)
+      : header_(std::move(header)),
+        columns_(std::move(columns)),
+        numbers_(sample, header_.separator, options.decimal_mark),
+        clock_{options.zone, options.date_order, 0} {}
+
+  void parse(Chunk& chunk) {
+    std::string scratch;
+    for (CsvRows rows(chunk.text, header_.separator); rows.next();) {
+      try {
+        if (rows.has_open_quote()) throw InputError("a quote is not closed");
+        // Files that were joined repeat their header.
+        if (!std::ranges::equal(rows.cells(), header_.names)) add_job(rows.cells(), chunk.jobs, scratch);
+      } catch (const InputError& fault) {
+        chunk.damaged(rows.position(), fault.what());
+      }
+    }
+  }
+
+  [[nodiscard]] bool has_dates() const { return has_dates_; }
+
+ private:
+  void add_job(std::span<const std::string_view> cells, JobTable& jobs, std::string& scratch) {
+    if (cells.size() < columns_.size() && !header_.names[cells.size()].empty()) {
+      throw InputError("this row has {} cells and the header {}", cells.size(), columns_.size());
+    }
+    const auto row = static_cast<Row>(jobs.size());
+    Time submit = unknown<Time>;
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      if (cells[i].empty()) continue;
+      const JobColumn* column = i < columns_.size() ? columns_[i] : nullptr;
+      if (column == nullptr) {
+        // An unnamed first column is a data frame's row numbers.
+        if (i == 0 || (i < columns_.size() && !header_.names[i].empty())) continue;
+        throw InputError("cell {} ({}) has no column in the header", i + 1, quote(cells[i]));
+      }
+      if (column->is_textual()) {
+        set_text(*column, jobs, row, cells[i]);
+      } else if (const double value = number(*column, cells[i], scratch); column == submit_) {
+        submit = Time(value);
+      } else if (is_known(value)) {
+        column->set_number(jobs, row, value);
+      }
+    }
+    finish_job(jobs, row, submit);
+  }
+
+  static void finish_job(JobTable& jobs, Row row, Time submit) {
+    if (!is_known(submit)) throw InputError("submit is empty");
+    if (jobs.end[row] < jobs.start[row]) throw InputError("the job ends before it starts");
+    if (!is_known(jobs.runtime[row]) && !is_known(jobs.work[row]) && is_known(jobs.end[row] - jobs.start[row])) {
+      jobs.runtime.set(row, std::max(0.0, jobs.end[row] - jobs.start[row] - known_or(jobs.suspended[row], 0)));
+    }
+    jobs.submit.set(row, submit);
+  }
+
+  static void set_text(const JobColumn& column, JobTable& jobs, Row row, std::string_view cell) {
+    if (const auto* names = std::get_if<NameColumn JobTable::*>(&column.member)) {
+      (jobs.**names).set(row, unguarded_csv_text(cell));
+    } else if (const auto* texts = std::get_if<TextColumn JobTable::*>(&column.member)) {
+      (jobs.**texts).set(row, unguarded_csv_text(cell));
+    } else {
+      jobs.state.set(row, parse_state_cell(cell));
+    }
+  }
+
+  double number(const JobColumn& column, std::string_view cell, std::string& scratch) {
+    if (const double value = plain_digits(cell); value >= 0 && is_valid_cell(column.type, value)) return value;
+    if (!is_digit(cell.front()) && (is_missing_cell(cell) || (column.name == "limit" && is_unlimited(cell)))) {
+      return unknown<double>;
+    }
+    try {
+      if (column.type == CellType::instant) {
+        if (const auto date = parse_date(cell, clock_.zone, clock_.date_order)) {
+          has_dates_ = true;
+          return *date;
+        }
+      }
+      return parse_cell(column.type, numbers_.plain(cell, scratch), clock_);
+    } catch (const InputError& fault) {
+      throw InputError("{}: {}", column.name, fault.what());
+    }
+  }
+
+  static bool is_unlimited(std::string_view cell) { return is_one_of(cell, "unlimited infinite inf -1"); }
+
+  CsvHeader header_;
+  std::vector<const JobColumn*> columns_;
+  const JobColumn* submit_ = find_job_column("submit");
+  CsvNumbers numbers_;
+  Clock clock_;
+  std::atomic<bool> has_dates_ = false;
+};
+
+}  // namespace
+
+bool is_job_csv(std::string_view head, const ReadOptions& /*options*/) { return find_header(head).has_value(); }
+
+Log read_job_csv(Input& input, const ReadOptions& options) {
+  std::optional<CsvHeader> header = find_header(input.head());
+  if (!header) throw InputError(Place{input.name(), 1}, "a job table needs a header such as 'submit,runtime,cores'");
+  Log log;
+  const char separator = header->separator;
+  std::vector<const JobColumn*> columns = map_columns(*header, {input.name(), header->line}, options, log);
+  if (header->line > 1) log.ignored.push_back(fmt::format("the text above the header on line {}", header->line));
+  input.skip(header->length);
+
+  JobRows rows(std::move(*header), std::move(columns), input.head(), options);
+  read_chunks(input,
+              {.parse = [&](Chunk& chunk) { rows.parse(chunk); },
+               .whole_records = [separator](std::string_view text) { return whole_csv_rows(text, separator); }},
+              options.skip_bad, log);
+  if (rows.has_dates()) log.jobs.origin = 0;
+  return log;
+}
+
+}  // namespace gridwright

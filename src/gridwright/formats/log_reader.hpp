@@ -1,0 +1,18 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include <gridwright/formats/input.hpp>
+#include <gridwright/formats/read_options.hpp>
+#include <gridwright/model/log.hpp>
+
+namespace gridwright {
+
+/// Reads a log or job table of any known format, which it recognises by content. Throws InputError.
+Log read_log(Input& input, const ReadOptions& options);
+
+/// Reads several into one table, on the clock of the first that has a calendar.
+Log read_logs(std::span<const std::string> paths, const ReadOptions& options);
+
+}  // namespace gridwright

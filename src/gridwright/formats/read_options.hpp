@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <gridwright/core/calendar.hpp>
+
+namespace gridwright {
+
+/// What the user may need to tell a reader.
+struct ReadOptions {
+  bool skip_bad = false;                    ///< Count damaged records and go on.
+  Zone zone;                                ///< Of stamps that name none.
+  std::vector<std::string> columns;         ///< Of a file without a header.
+  std::vector<std::string> ignore_columns;  ///< Of a job table.
+  DateOrder date_order = DateOrder::unknown;
+  char decimal_mark = 0;  ///< '.' or ','; 0 to find it in the file.
+};
+
+}  // namespace gridwright

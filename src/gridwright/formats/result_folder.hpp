@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <gridwright/core/datum.hpp>
+#include <gridwright/formats/output.hpp>
+
+namespace gridwright {
+
+/// The version of what a result folder holds.
+inline constexpr int result_format_version = 1;
+
+/// One file of a result.
+struct ResultFile {
+  std::string name;
+  std::function<void(Output&)> write;
+};
+
+/// Throws InputError if writing files of these names would destroy one of the `inputs`, or a file that is not part of
+/// an earlier result.
+void check_result_folder(const std::string& folder, std::span<const std::string> names,
+                         std::span<const std::string> inputs);
+
+/// Writes the files and `summary.json`, which lists them, in place of an earlier result. Nothing else in the folder is
+/// touched, and the earlier result stays until every new file is complete.
+void write_result_folder(const std::string& folder, std::span<const ResultFile> files, const Datum& summary,
+                         std::span<const std::string> inputs);
+
+}  // namespace gridwright

@@ -1,0 +1,1 @@
+gridwright_module(model USES core)

@@ -1,0 +1,1 @@
+gridwright_module(study USES analysis batch formats)

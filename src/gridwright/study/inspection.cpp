@@ -1,0 +1,107 @@
+#include <algorithm>
+
+#include <gridwright/analysis/metrics.hpp>
+#include <gridwright/formats/log_reader.hpp>
+#include <gridwright/model/job_columns.hpp>
+#include <gridwright/study/inspection.hpp>
+#include <gridwright/study/scenario.hpp>
+#include <gridwright/study/simulation.hpp>
+
+namespace gridwright {
+namespace {
+
+Datum list_of(std::span<const std::string> texts) {
+  Datum list = Datum::list();
+  for (const std::string& text : texts) list.push_back(text);
+  return list;
+}
+
+/// What a replay would do with each job, counted.
+Datum describe_jobs(const JobTable& jobs, Tally skipped, std::optional<std::int32_t> machine) {
+  Tally adjusted;
+  std::size_t usable = 0;
+  std::int32_t widest = 0;
+  double core_seconds = 0;
+  for (Row row = 0; row < jobs.size(); ++row) {
+    const std::int32_t cores = jobs.cores_asked(row);
+    widest = std::max(widest, cores);
+    core_seconds += known_or(jobs.runtime[row], 0) * jobs.cores_held(row);
+    std::string_view objection = unplayable(jobs, row);
+    if (objection.empty() && machine && cores > *machine) objection = "too_wide";
+    if (!objection.empty()) {
+      skipped.add(objection);
+      continue;
+    }
+    ++usable;
+    if (!(jobs.limit[row] > 0)) adjusted.add("no_estimate");
+    if (jobs.limit[row] > 0 && jobs.runtime[row] > jobs.limit[row]) adjusted.add("cut_at_limit");
+  }
+  Datum columns = Datum::list();
+  for (const JobColumn& column : job_columns()) {
+    if (column.is_in(jobs)) columns.push_back(column.name);
+  }
+  Datum facts;
+  facts.set("jobs", usable).set("skipped", skipped.to_datum()).set("adjusted", adjusted.to_datum());
+  facts.set("users", jobs.user.names().size() - 1).set("widest_job", widest).set("core_seconds", core_seconds);
+  return facts.set("columns", columns);
+}
+
+Datum describe_period(const JobTable& jobs, const Zone& zone) {
+  Datum facts;
+  if (jobs.size() == 0) return facts;
+  const auto [first, last] = std::ranges::minmax(jobs.submit.values(), std::less());
+  facts.set("first_submit", first.seconds()).set("last_submit", last.seconds());
+  if (!jobs.origin) return facts;
+  return facts.set("origin", *jobs.origin)
+      .set("period", fmt::format("{} to {} {}", zone.format(*jobs.origin + first.seconds()),
+                                 zone.format(*jobs.origin + last.seconds()), zone.name()));
+}
+
+Datum describe_log(const std::string& path, Settings& settings) {
+  const ReadOptions options = read_options(Scope(settings));
+  const Log log = read_logs({&path, 1}, options);
+  Datum facts;
+  facts.set("format", log.format).set("records", log.jobs.size() + log.skipped.total());
+  facts.merge(describe_jobs(log.jobs, log.skipped, log.cores)).merge(describe_period(log.jobs, options.zone));
+  facts.set("site_zone", log.zone.empty() ? Datum() : log.zone).set("cores", log.cores ? Datum(*log.cores) : Datum());
+  if (!log.jobs.start.empty()) facts.set("peak_cores", peak_cores(log.jobs));
+  std::vector<std::string> notices = log.notices;
+  for (std::string& notice : check_settings_were_used(settings)) notices.push_back(std::move(notice));
+  return facts.set("ignored", list_of(log.ignored)).set("notices", list_of(notices));
+}
+
+Datum describe_scenario(Settings& settings) {
+  const Simulation simulation(settings);
+  const Workload& workload = simulation.workload();
+  Datum sites = Datum::list();
+  std::int32_t largest = 0;
+  double cores = 0;
+  for (const SitePlan& site : simulation.sites()) {
+    sites.push_back(Datum()
+                        .set("name", site.name.empty() ? Datum() : site.name)
+                        .set("cores", site.cores)
+                        .set("policy", site.policy));
+    largest = std::max(largest, site.cores);
+    cores += site.cores;
+  }
+  Datum facts;
+  facts.set("format", "scenario").merge(describe_jobs(workload.jobs, workload.skipped, largest));
+  facts.merge(describe_period(workload.jobs, workload.zone)).set("cores", cores).set("sites", sites);
+  return facts.set("notices", list_of(simulation.notices()));
+}
+
+}  // namespace
+
+Datum inspect_files(std::span<const std::string> paths, const std::function<void(Settings&)>& adjust) {
+  Datum findings = Datum::list();
+  for (const std::string& path : paths) {
+    const bool is_scenario = is_scenario_file(path);
+    Settings settings = is_scenario ? read_scenario({&path, 1}) : Settings(scenario_declaration());
+    adjust(settings);
+    findings.push_back(
+        Datum().set("file", path).merge(is_scenario ? describe_scenario(settings) : describe_log(path, settings)));
+  }
+  return findings;
+}
+
+}  // namespace gridwright

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include <gridwright/study/simulation.hpp>
+
+namespace gridwright {
+
+/// Throws InputError at once if `save_result` would refuse the folder.
+void check_result_can_be_saved(const std::string& folder, const Settings& settings);
+
+/// Writes `jobs.csv`, `summary.json`, and the `scenario.toml` that repeats the run.
+void save_result(const std::string& folder, const Settings& settings, const Result& result);
+
+}  // namespace gridwright

@@ -1,0 +1,60 @@
+#include <filesystem>
+
+#include <gridwright/core/text.hpp>
+#include <gridwright/formats/settings_toml.hpp>
+#include <gridwright/study/machine.hpp>
+#include <gridwright/study/scenario.hpp>
+#include <gridwright/study/scheduler_settings.hpp>
+#include <gridwright/study/workload.hpp>
+
+namespace gridwright {
+
+const Setting& scenario_declaration() {
+  static const Setting root =
+      table_setting("", "",
+                    {
+                        {"seed", SettingType::integer, "1", "Decides every random draw."},
+                        {"tz", SettingType::text, "UTC", "The time zone of dates that name none, and of the calendar."},
+                        cores_setting(),
+                        workload_setting(),
+                        site_setting(),
+                        scheduler_setting(),
+                    });
+  return root;
+}
+
+bool is_scenario_file(const std::string& path) { return to_lower(path).ends_with(".toml"); }
+
+Settings read_scenario(std::span<const std::string> inputs) {
+  Settings settings(scenario_declaration());
+  std::vector<std::string> logs;
+  const std::string* scenario = nullptr;
+  for (const std::string& path : inputs) {
+    if (!is_scenario_file(path)) {
+      logs.push_back(path);
+      continue;
+    }
+    if (scenario != nullptr) throw InputError("{} and {} are both scenarios; give one", quote(*scenario), quote(path));
+    scenario = &path;
+    Input input(path);
+    read_settings(input, std::filesystem::path(path).parent_path().string(), settings);
+  }
+  const Place command_line{"the command line"};
+  if (!logs.empty()) settings.at("workload.file", command_line).assign(std::move(logs), command_line);
+  return settings;
+}
+
+std::vector<std::string> check_settings_were_used(const Settings& settings) {
+  constexpr std::size_t most_notices = 10;
+  std::vector<std::string> notices;
+  const std::vector<const Settings*> unread = settings.unread();
+  for (const Settings* setting : unread) {
+    const std::string message = fmt::format("{} has no effect on this model", printable(setting->key()));
+    if (setting->place().line == 0) throw InputError(setting->place(), "{}; leave it out", message);
+    if (notices.size() < most_notices) notices.push_back(setting->place().locate(message));
+  }
+  if (unread.size() > most_notices) notices.push_back(fmt::format("nor have {} more", unread.size() - most_notices));
+  return notices;
+}
+
+}  // namespace gridwright

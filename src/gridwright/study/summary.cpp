@@ -1,0 +1,62 @@
+#include <algorithm>
+
+#include <gridwright/analysis/metrics.hpp>
+#include <gridwright/core/text.hpp>
+#include <gridwright/study/summary.hpp>
+
+namespace gridwright {
+namespace {
+
+Datum count_outcomes(const JobTable& runs, Tally skipped) {
+  std::size_t jobs = 0;
+  std::size_t completed = 0;
+  std::size_t cut = 0;
+  std::size_t without_estimate = 0;
+  std::size_t lost = 0;
+  double lost_core_seconds = 0;
+  for (Row row = 0; row < runs.size(); ++row) {
+    const JobState state = runs.state[row];
+    if (state == JobState::rejected || state == JobState::held) {
+      skipped.add(runs.reason[row]);
+      ++lost;
+      lost_core_seconds += runs.cores_asked(row) * known_or(runs.runtime[row], runs.work[row]);
+    } else if (state != JobState::requeued) {
+      ++jobs;
+      completed += state == JobState::completed || state == JobState::timeout ? 1 : 0;
+      cut += state == JobState::timeout ? 1 : 0;
+      without_estimate += runs.limit[row] > 0 ? 0 : 1;
+    }
+  }
+  Tally adjusted;
+  adjusted.add("cut_at_limit", cut);
+  adjusted.add("no_estimate", without_estimate);
+  Datum counts;
+  counts.set("jobs", jobs).set("completed", completed).set("skipped", skipped.to_datum());
+  counts.set("lost_jobs", lost).set("lost_core_seconds", lost_core_seconds).set("adjusted", adjusted.to_datum());
+  return counts;
+}
+
+}  // namespace
+
+Datum summarise(const Simulation& simulation, const JobTable& runs) {
+  const Workload& workload = simulation.workload();
+  double cores = 0;
+  std::vector<std::string_view> policies;
+  for (const SitePlan& site : simulation.sites()) {
+    cores += site.cores;
+    if (std::ranges::count(policies, site.policy) == 0) policies.emplace_back(site.policy);
+  }
+  const Datum counts = count_outcomes(runs, workload.skipped);
+  Datum summary = counts;
+  summary.merge(schedule_metrics(runs, cores)).merge(counts);
+  summary.set("policy", join(policies, ", ")).set("cores", cores);
+  summary.set("origin", runs.origin.value_or(unknown<double>)).set("zone", workload.zone.name());
+  if (!workload.logged.start.empty()) {
+    // The log's own machine, which --cores does not change.
+    const double real_cores = workload.cores ? *workload.cores : std::max(cores, peak_cores(workload.logged));
+    summary.set("logged", schedule_metrics(workload.logged, real_cores));
+  }
+  return summary;
+}
+
+}  // namespace gridwright
