@@ -6,6 +6,7 @@
 
 #include <gridwright/analysis/audit.hpp>
 #include <gridwright/core/text.hpp>
+#include <gridwright/model/dependencies.hpp>
 
 namespace gridwright {
 namespace {
@@ -49,7 +50,22 @@ Faults audit_jobs(const JobTable& workload, const JobTable& runs) {
   return faults;
 }
 
-Faults audit_pool(const JobTable& runs, const Pool& pool, Seconds overrun) {
+Faults audit_dependencies(const JobTable& runs) {
+  Faults faults;
+  std::vector<std::string> missing;
+  const Dependencies dependencies(runs, missing);
+  for (const Dependencies::Link& link : dependencies.links()) {
+    const bool has_ended = runs.end[link.before] <= runs.start[link.after] ||
+                           (runs.state[link.before] == JobState::cancelled && !is_known(runs.end[link.before]));
+    if (is_known(runs.start[link.after]) && !has_ended) {
+      faults.push_back(
+          fault_of(runs, link.after, fmt::format("starts before {} has ended", quote(runs.id[link.before]))));
+    }
+  }
+  return faults;
+}
+
+Faults audit_pool(const JobTable& runs, const Pool& pool, Seconds overrun, bool speed_is_steady) {
   Faults faults;
   std::vector<std::tuple<double, std::int64_t, Row>> changes;
   for (Row row = 0; row < runs.size(); ++row) {
@@ -58,7 +74,7 @@ Faults audit_pool(const JobTable& runs, const Pool& pool, Seconds overrun) {
     if (!is_known(end - start)) continue;
     const Time due = start + known_or(runs.runtime[row], runs.work[row] / pool.speed);
     const Time cut = runs.limit[row] > 0 ? start + (runs.limit[row] + overrun) : Time::never();
-    if (runs.state[row] == JobState::completed && runs.attempt[row] <= 1 && !is_near(end, due)) {
+    if (runs.state[row] == JobState::completed && runs.attempt[row] <= 1 && speed_is_steady && !is_near(end, due)) {
       faults.push_back(fault_of(runs, row, "does not run for its run time"));
     }
     if (!is_near(end, cut) && (end > cut || runs.state[row] == JobState::timeout)) {

@@ -15,8 +15,11 @@ using Faults = std::vector<std::string>;
 /// Every job of the workload is in the results once, and none starts before it may or ends before it starts.
 Faults audit_jobs(const JobTable& workload, const JobTable& runs);
 
+/// No job starts before those that it depends on have ended.
+Faults audit_dependencies(const JobTable& runs);
+
 /// The runs at a pool never hold more cores than it has, and each lasts as long as its job and its limit say.
-Faults audit_pool(const JobTable& runs, const Pool& pool, Seconds overrun);
+Faults audit_pool(const JobTable& runs, const Pool& pool, Seconds overrun, bool speed_is_steady = true);
 
 /// A fault about one run.
 std::string fault_of(const JobTable& runs, Row row, std::string_view what);

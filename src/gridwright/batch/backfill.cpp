@@ -14,7 +14,7 @@ class Backfill final : public PoolPolicy {
  public:
   Backfill(const SchedulerRules& rules, std::int32_t cores) : rules_(rules), queue_(rules.priority), idle_(cores) {}
 
-  Ticket arrived(Time now, const Request& request, Decisions& decisions) override {
+  Ticket arrived(Time now, Request request, Decisions& decisions) override {
     advance(now);
     const bool acts_now = rules_.passes == Passes::event;
     if (acts_now && request.cores > idle_) return queue_.push(now, request);
@@ -62,6 +62,15 @@ class Backfill final : public PoolPolicy {
     pass(now, decisions);
   }
 
+  std::vector<Waiting> waiting(Time now) override {
+    std::vector<Waiting> all;
+    queue_.visit_in_order(now, [&](Ticket ticket) {
+      all.push_back({queue_[ticket]});
+      return true;
+    });
+    return all;
+  }
+
  private:
   void advance(Time now) {
     const std::int32_t released = releases_.expire(now);
@@ -74,12 +83,12 @@ class Backfill final : public PoolPolicy {
     releases_.change(until, cores);
   }
 
-  void start(Time now, const Request& request, Decisions& decisions) {
+  void start(Time now, Request request, Decisions& decisions) {
     book(request.cores, now + request.estimate);
-    decisions.starts.push_back(request);
+    decisions.starts.emplace_back() = request;
   }
 
-  void backfill(Time now, const Request& request, Decisions& decisions) {
+  void backfill(Time now, Request request, Decisions& decisions) {
     room_.take(request.cores, now + request.estimate);
     start(now, request, decisions);
   }
@@ -127,9 +136,9 @@ class Backfill final : public PoolPolicy {
     std::int32_t left = rules_.reservation_depth;
     const auto plan = [&](Ticket ticket) {
       const Request& request = queue_[ticket];
-      const Time time = profile_.earliest_fit(request.cores, request.estimate).start;
-      profile_.change(time, time + request.estimate, -request.cores);
-      if (time > now) return --left > 0;
+      const Profile::Point fit = profile_.earliest_fit(request.cores, request.estimate);
+      profile_.change(fit, fit.time + request.estimate, -request.cores);
+      if (fit.time > now) return --left > 0;
       start(now, request, decisions);
       started_.push_back(ticket);
       return idle_ > 0;

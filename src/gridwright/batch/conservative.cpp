@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <tuple>
+#include <utility>
 
 #include <gridwright/batch/openings.hpp>
 #include <gridwright/batch/pool_policy.hpp>
@@ -15,12 +15,12 @@ class Conservative final : public PoolPolicy {
  public:
   Conservative(const SchedulerRules& rules, std::int32_t cores) : rules_(rules), profile_(cores) {}
 
-  Ticket arrived(Time now, const Request& request, Decisions& decisions) override {
+  Ticket arrived(Time now, Request request, Decisions& decisions) override {
     const Ticket ticket = jobs_.add({request.job, 0, now, arrivals_++});
     const Booking booking{Time::never(), request.estimate, request.cores, 1, ticket, ticket};
     if (rules_.passes == Passes::event) {
       profile_.advance(now);
-      book(booking, decisions);
+      book_arrival(booking, decisions);
     } else {
       unbooked_.push_back(booking);
       decisions.wake = now;
@@ -54,23 +54,35 @@ class Conservative final : public PoolPolicy {
   void wake(Time now, Decisions& decisions) override {
     profile_.advance(now);
     if (std::exchange(compression_is_due_, false)) compress(now, decisions);
-    for (const Booking& booking : unbooked_) book(booking, decisions);
+    for (const Booking& booking : unbooked_) book_arrival(booking, decisions);
     unbooked_.clear();
 
     decisions.wake = Time::never();
     std::erase_if(bookings_, [&](const Booking& booking) {
-      if (booking.start <= now) return moved_.push_back(booking), true;
-      decisions.wake = std::min(decisions.wake, booking.start);
-      return false;
-    });
-    std::ranges::sort(moved_, {}, &Booking::decision);
-    for (const Booking& booking : moved_) {
-      for (Ticket ticket = booking.first, left = booking.count; left > 0; --left, ticket = jobs_[ticket].next) {
-        decisions.starts.push_back({jobs_[ticket].job, booking.cores, booking.estimate});
-        jobs_.remove(ticket);
+      if (booking.start > now) {
+        decisions.wake = std::min(decisions.wake, booking.start);
+        return false;
       }
+      for_each_job(booking, [&](Ticket ticket) {
+        due_.emplace_back(jobs_[ticket].decision, Request{jobs_[ticket].job, booking.cores, booking.estimate});
+        jobs_.remove(ticket);
+      });
+      return true;
+    });
+    std::ranges::sort(due_, {}, [](const auto& job) { return job.first; });
+    for (const auto& job : due_) decisions.starts.push_back(job.second);
+    due_.clear();
+  }
+
+  std::vector<Waiting> waiting(Time now) override {
+    if (!rules_.priority.is_arrival_order()) sort_by_priority(now);
+    std::vector<Waiting> all;
+    for (const Booking& booking : bookings_) {
+      for_each_job(booking, [&](Ticket ticket) {
+        all.push_back({{jobs_[ticket].job, booking.cores, booking.estimate}, booking.start});
+      });
     }
-    moved_.clear();
+    return all;
   }
 
  private:
@@ -79,6 +91,7 @@ class Conservative final : public PoolPolicy {
     Ticket next;
     Time queued;
     std::uint32_t arrival;
+    std::uint64_t decision = 0;  ///< Jobs that start at one instant do so in the order that this was decided.
   };
 
   /// Equal jobs that are neighbours in the queue and start together, as those of an array do, move as one.
@@ -89,27 +102,39 @@ class Conservative final : public PoolPolicy {
     std::int32_t count;
     Ticket first;
     Ticket last;
-    std::uint64_t decision = 0;  ///< Jobs that start at one instant do so in the order that this was decided.
   };
 
-  void book(Booking booking, Decisions& decisions) {
-    booking.start = profile_.earliest_fit(booking.cores, booking.estimate).start;
-    profile_.change(booking.start, booking.start + booking.estimate, -booking.cores);
-    decisions.wake = std::min(decisions.wake, booking.start);
-    append_decided(bookings_, booking);
+  template <class Visitor>
+  void for_each_job(const Booking& booking, Visitor visit) {
+    Ticket ticket = booking.first;
+    for (; ticket != booking.last; ticket = jobs_[ticket].next) visit(ticket);
+    visit(ticket);
   }
 
-  void append_decided(std::vector<Booking>& list, Booking booking) {
-    Booking* before = list.empty() ? nullptr : &list.back();
-    if (before != nullptr && before->start == booking.start && before->decision == decisions_ &&
-        is_alike(*before, booking) && rules_.priority.is_arrival_order()) {
-      jobs_[before->last].next = booking.first;
-      before->last = booking.last;
-      before->count += booking.count;
-      return;
-    }
-    booking.decision = ++decisions_;
-    list.push_back(booking);
+  void decide(Booking& booking, Time start, Decisions& decisions) {
+    booking.start = start;
+    decisions.wake = std::min(decisions.wake, start);
+    for_each_job(booking, [this](Ticket ticket) { jobs_[ticket].decision = ++decisions_; });
+  }
+
+  void book_earliest(Booking& booking, Decisions& decisions) {
+    const Profile::Point fit = profile_.earliest_fit(booking.cores, booking.estimate);
+    profile_.change(fit, fit.time + booking.estimate, -booking.cores);
+    decide(booking, fit.time, decisions);
+  }
+
+  void book_arrival(Booking booking, Decisions& decisions) {
+    book_earliest(booking, decisions);
+    if (bookings_.empty() || !merge(bookings_.back(), booking)) bookings_.push_back(booking);
+  }
+
+  bool merge(Booking& before, const Booking& booking) {
+    if (before.start != booking.start || !is_alike(before, booking) || !rules_.priority.is_arrival_order())
+      return false;
+    jobs_[before.last].next = booking.first;
+    before.last = booking.last;
+    before.count += booking.count;
+    return true;
   }
 
   static bool is_alike(const Booking& a, const Booking& b) { return a.cores == b.cores && a.estimate == b.estimate; }
@@ -152,37 +177,51 @@ class Conservative final : public PoolPolicy {
 
   void compress(Time now, Decisions& decisions) {
     if (openings_.empty()) return;
+    const Openings earlier = std::exchange(openings_, {});
     if (!rules_.priority.is_arrival_order()) sort_by_priority(now);
-    openings_.begin_round();
-    for (Booking booking : bookings_) {
-      Time from = openings_.earliest_for(booking.cores);
-      if (from < booking.start && booking.start > now && booking.start < Time::never())
-        move_up(booking, from, decisions);
-      if (booking.count > 0) moved_.push_back(booking);
+    // The list is rewritten in place. `kept` trails `next` once bookings have merged, and a split makes room first.
+    std::size_t kept = 0;
+    std::size_t step = 0;
+    for (std::size_t next = 0; next < bookings_.size();) {
+      const Booking& booking = bookings_[next];
+      Profile::Point fit{booking.start};
+      if (booking.start < Time::never() &&
+          (earlier.may_help(booking.cores, booking.start) || openings_.may_help(booking.cores, booking.start))) {
+        // An equal job that was just looked at found nothing before its own start.
+        const Booking& before = bookings_[std::max<std::size_t>(kept, 1) - 1];
+        const bool follows_equal = kept > 0 && is_alike(before, booking) && before.start <= booking.start;
+        step = follows_equal ? profile_.step_near(before.start, step) : 0;
+        fit = profile_.earliest_fit(booking.cores, booking.estimate, booking.start, step);
+      }
+      if (fit.time == booking.start) {
+        if (kept != next) bookings_[kept] = booking;
+        ++kept, ++next;
+        continue;
+      }
+      Booking movers = move_up(bookings_[next], fit);
+      decide(movers, fit.time, decisions);
+      step = fit.step;
+      if (bookings_[next].count == 0) ++next;
+      if (kept > 0 && merge(bookings_[kept - 1], movers)) continue;
+      if (kept == next) {
+        const std::size_t gap = 1 + bookings_.size() / 16;
+        bookings_.insert(bookings_.begin() + static_cast<std::ptrdiff_t>(next), gap, movers);
+        next += gap;
+      }
+      bookings_[kept++] = movers;
     }
-    bookings_.swap(moved_);
-    moved_.clear();
-    openings_.end_round();
+    bookings_.resize(kept);
   }
 
-  /// Moves as many of a booking's jobs as can start earlier.
-  void move_up(Booking& booking, Time from, Decisions& decisions) {
-    while (booking.count > 0) {
-      // An equal job that was just looked at found nothing before its own start.
-      if (!moved_.empty() && is_alike(moved_.back(), booking) && moved_.back().start <= booking.start) {
-        if (moved_.back().start == booking.start) return;
-        from = std::max(from, moved_.back().start);
-      }
-      const Profile::Fit fit = profile_.earliest_fit(booking.cores, booking.estimate, from, booking.start);
-      if (fit.start == booking.start) return;
-      Booking movers = split_off(booking, booking.count == 1 ? 1 : std::min(booking.count, fit.cores / booking.cores));
-      const Time end = fit.start + booking.estimate;
-      profile_.change(fit.start, std::min(end, booking.start), -movers.count * booking.cores);
-      release(std::max(end, booking.start), booking.start + booking.estimate, movers.count * booking.cores);
-      movers.start = fit.start;
-      decisions.wake = std::min(decisions.wake, fit.start);
-      append_decided(moved_, movers);
-    }
+  /// Takes as many of a booking's jobs as fit at an earlier start, and books them there.
+  Booking move_up(Booking& booking, Profile::Point fit) {
+    const Time end = fit.time + booking.estimate;
+    const Time newly_held_until = std::min(end, booking.start);
+    const std::int32_t room = booking.count == 1 ? 1 : profile_.least_free(fit, newly_held_until) / booking.cores;
+    Booking movers = split_off(booking, std::min(booking.count, room));
+    profile_.change(fit, newly_held_until, -movers.count * booking.cores);
+    release(std::max(end, booking.start), booking.start + booking.estimate, movers.count * booking.cores);
+    return movers;
   }
 
   void sort_by_priority(Time now) {
@@ -195,36 +234,32 @@ class Conservative final : public PoolPolicy {
   /// Cores are gone that bookings counted on, so all are made again, in the order of their starts.
   void replan(Time now, Time until, std::int32_t change, Decisions& decisions) {
     profile_.advance(now);
-    for (Booking booking : bookings_) {
-      profile_.change(booking.start, booking.start + booking.estimate, booking.count * booking.cores);
-      while (booking.count > 0) moved_.push_back(split_off(booking, 1));
+    for (Booking booking : std::exchange(bookings_, {})) {
+      if (booking.start < Time::never()) {
+        profile_.change(booking.start, booking.start + booking.estimate, booking.count * booking.cores);
+      }
+      while (booking.count > 0) bookings_.push_back(split_off(booking, 1));
     }
-    bookings_.swap(moved_);
-    moved_.clear();
     profile_.change(now, until, change);
 
     std::vector<Booking*> by_start;
     by_start.reserve(bookings_.size());
     for (Booking& booking : bookings_) by_start.push_back(&booking);
     std::ranges::sort(by_start, {}, [this](const Booking* b) { return std::pair(b->start, jobs_[b->first].arrival); });
-    for (Booking* booking : by_start) {
-      booking->start = profile_.earliest_fit(booking->cores, booking->estimate).start;
-      booking->decision = ++decisions_;
-      profile_.change(booking->start, booking->start + booking->estimate, -booking->cores);
-    }
+    for (Booking* booking : by_start) book_earliest(*booking, decisions);
     decisions.wake = now;
   }
 
   SchedulerRules rules_;
   Profile profile_;
-  Openings openings_;
   Slots<Job> jobs_;
   std::vector<Booking> bookings_;  ///< In queue order.
   std::vector<Booking> unbooked_;
-  std::vector<Booking> moved_;  ///< Scratch, for the list being built.
+  std::vector<std::pair<std::uint64_t, Request>> due_;  ///< Scratch.
   std::uint32_t arrivals_ = 0;
   std::uint64_t decisions_ = 0;
   bool compression_is_due_ = false;
+  Openings openings_;  ///< Since some booking was last looked at.
 };
 
 }  // namespace

@@ -17,8 +17,8 @@ class FifoQueue {
   [[nodiscard]] std::size_t size() const { return waiting_; }
   [[nodiscard]] const Request& operator[](Ticket ticket) const { return line_[ticket - first_ticket_]; }
 
-  Ticket push(Time /*now*/, const Request& request) {
-    line_.push_back(request);
+  Ticket push(Time /*now*/, Request request) {
+    line_.emplace_back() = request;
     ++waiting_;
     return end_ticket() - 1;
   }

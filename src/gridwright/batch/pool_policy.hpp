@@ -19,6 +19,12 @@ struct Request {
 /// A policy's own number for a waiting job.
 using Ticket = std::uint32_t;
 
+/// A job in a policy's queue, for explanations.
+struct Waiting {
+  Request request;
+  Time booked = unknown<Time>;  ///< Its promised start, under a policy that makes promises.
+};
+
 /// A policy's answer to what it was told.
 struct Decisions {
   std::vector<Request> starts;  ///< Jobs to start now, in this order.
@@ -34,7 +40,7 @@ class PoolPolicy {
   PoolPolicy& operator=(const PoolPolicy&) = delete;
   virtual ~PoolPolicy() = default;
 
-  virtual Ticket arrived(Time now, const Request& request, Decisions& decisions) = 0;
+  virtual Ticket arrived(Time now, Request request, Decisions& decisions) = 0;
 
   /// A waiting job has left.
   virtual void withdrawn(Time now, Ticket ticket, Decisions& decisions) = 0;
@@ -48,6 +54,9 @@ class PoolPolicy {
   virtual void resized(Time now, std::int32_t change, Decisions& decisions) = 0;
 
   virtual void wake(Time now, Decisions& decisions) = 0;
+
+  /// In queue order.
+  virtual std::vector<Waiting> waiting(Time now) = 0;
 };
 
 /// FCFS, and EASY backfilling with any number of reservations.

@@ -2,11 +2,10 @@
 
 #include <memory>
 
-#include <gridwright/batch/estimator.hpp>
 #include <gridwright/batch/pool_policy.hpp>
+#include <gridwright/batch/run_times.hpp>
 #include <gridwright/core/slots.hpp>
 #include <gridwright/engine/alarm.hpp>
-#include <gridwright/engine/ledger.hpp>
 #include <gridwright/engine/site.hpp>
 #include <gridwright/model/pool.hpp>
 
@@ -15,15 +14,20 @@ namespace gridwright {
 /// A pool of cores behind a queue. The site knows how long jobs really run, and its policy does not.
 class PoolSite final : public Site {
  public:
-  PoolSite(Engine& engine, Ledger& ledger, Pool pool, const SchedulerRules& rules);
+  PoolSite(Engine& engine, Ledger& ledger, Pool pool, const SchedulerRules& rules,
+           std::shared_ptr<const Pace> pace = nullptr);
 
   void submit(Row job) override;
-  void cancel(Row job) override;
+  double withdraw(Row job) override;
   void capacity_changed(std::int32_t cores) override;
+  [[nodiscard]] std::vector<Row> jobs_beyond_capacity() const override;
+  [[nodiscard]] Obstacle obstacle(Row job) override;
 
  private:
   struct Run {
-    Request request;  ///< With the estimate that is booked now.
+    Row job;
+    std::int32_t cores;  ///< 0 once the run is over.
+    Seconds estimate;    ///< As it is booked now.
     Time start;
     Time end;
     bool is_cut;
@@ -31,23 +35,20 @@ class PoolSite final : public Site {
     EventId overdue_event;
   };
 
-  [[nodiscard]] Seconds time_needed(Row job) const;
-  [[nodiscard]] Seconds limit_of(Row job) const;
-
   void finished(std::uint64_t slot);
   void overdue(std::uint64_t slot);
   void wake(std::uint64_t /*unused*/);
 
   void carry_out_decisions();
+  void start_jobs();
   void watch_booking(std::uint32_t slot);
-  void end_run(std::uint32_t slot, JobState state);
+  void release(std::uint32_t slot);
+  [[nodiscard]] std::vector<Run> running() const;
 
-  Engine& engine_;
-  Ledger& ledger_;
-  const JobTable& jobs_;
   Pool pool_;
+  SchedulerRules rules_;
   std::int32_t usable_cores_;
-  Estimator estimator_;
+  RunTimes times_;
   std::unique_ptr<PoolPolicy> policy_;
   Decisions decisions_;
   Alarm alarm_;

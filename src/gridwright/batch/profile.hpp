@@ -11,16 +11,16 @@ namespace gridwright {
 /// Free cores over time, from now on, as a step function. Every operation is linear in the steps at worst.
 class Profile {
  public:
+  /// A time, with the step that it lies in.
+  struct Point {
+    Time time;
+    std::size_t step = 0;
+  };
+
   /// The fewest and the most cores that were free during a span.
   struct Levels {
     std::int32_t least;
     std::int32_t most;
-  };
-
-  /// A start, and the cores that are free throughout the job's length from there.
-  struct Fit {
-    Time start;
-    std::int32_t cores;
   };
 
   explicit Profile(std::int32_t cores) { reset(Time::dawn(), cores); }
@@ -30,27 +30,39 @@ class Profile {
   /// Frees cores for good at a time after every step so far.
   void append_release(Time time, std::int32_t cores);
 
-  /// Forgets the past.
+  /// Forgets the past, and the steps that no longer change anything. Until then they stay: when jobs move up, each
+  /// tends to need the steps that the one before it left.
   void advance(Time now);
 
-  /// Frees cores during [from, until), or books them if negative. Returns the levels there before the change.
-  Levels change(Time from, Time until, std::int32_t cores);
+  /// Frees cores during [from, until), or books them if negative. Returns the levels there before.
+  Levels change(Time from, Time until, std::int32_t cores) { return change(Point{from, step_at(from)}, until, cores); }
+  Levels change(Point from, Time until, std::int32_t cores);
 
-  /// The earliest start that has `cores` free for `length`, or else up to `held_from`, where the job has a booking of
-  /// its own. Holes that end by `from` are not considered. Returns `held_from` if there is nothing earlier.
-  [[nodiscard]] Fit earliest_fit(std::int32_t cores, Seconds length, Time from = Time::dawn(),
-                                 Time held_from = Time::never()) const;
+  /// The earliest start, from step `first` on, that has `cores` free for `length`. A job that is booked from
+  /// `held_from` needs room only until then, and gets that time back, with no useful step, if there is nothing earlier.
+  [[nodiscard]] Point earliest_fit(std::int32_t cores, Seconds length, Time held_from = Time::never(),
+                                   std::size_t first = 0) const;
+
+  [[nodiscard]] std::int32_t least_free(Point from, Time until) const;
+
+  /// The step that a time lies in. Quickest if that is step `from`, or one soon after.
+  [[nodiscard]] std::size_t step_near(Time time, std::size_t from) const {
+    constexpr std::size_t near = 8;
+    if (times_[from] > time || times_[from + near] <= time) return step_at(time);
+    while (times_[from + 1] <= time) ++from;
+    return from;
+  }
 
   void describe_room(Room& room) const;
 
  private:
   [[nodiscard]] std::size_t step_at(Time time) const;
   void insert_step(std::size_t index, Time time);
-  void erase_step(std::size_t index);
 
-  // Step i has free_[i] cores from times_[i] on. A last step at `never`, with all cores free, ends every search.
+  // Step i has free_[i] cores from times_[i] on. Steps at `never`, with all cores free, end every search.
   std::vector<Time> times_;
   std::vector<std::int32_t> free_;
+  std::size_t inserted_ = 0;
 };
 
 }  // namespace gridwright

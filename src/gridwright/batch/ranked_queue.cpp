@@ -5,7 +5,7 @@
 
 namespace gridwright {
 
-Ticket RankedQueue::push(Time now, const Request& request) {
+Ticket RankedQueue::push(Time now, Request request) {
   const Ticket ticket = nodes_.add({request, now, weights_.slope(request.estimate), arrivals_++});
   link(ticket);
   return ticket;

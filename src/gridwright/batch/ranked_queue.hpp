@@ -20,7 +20,7 @@ class RankedQueue {
   [[nodiscard]] std::size_t size() const { return nodes_.size(); }
   [[nodiscard]] const Request& operator[](Ticket ticket) const { return nodes_[ticket].request; }
 
-  Ticket push(Time now, const Request& request);
+  Ticket push(Time now, Request request);
   void remove(Ticket ticket);
 
   /// The queue must not be empty.

@@ -31,29 +31,36 @@ class Releases {
   template <class Visitor>
   void for_each(Visitor visit) const {
     for (auto block = blocks_.rbegin(); block != blocks_.rend(); ++block) {
-      for (std::size_t i = block->size; i-- > 0;) visit((*block->releases)[i]);
+      const Entries& entries = *block->entries;
+      for (std::size_t i = block->size; i-- > 0;) visit(Release{Time::of_ordinal(entries.times[i]), entries.cores[i]});
     }
   }
 
  private:
-  static constexpr std::size_t block_size = 64;
-  using Storage = std::unique_ptr<std::array<Release, block_size>>;
+  static constexpr std::size_t block_size = 32;
 
-  /// Blocks and their releases both run from latest to earliest, so that expiry pops from the back.
+  /// Times are ordinals, and 0 beyond the block's size. The second halves let a shift be of fixed length.
+  struct Entries {
+    std::array<std::uint64_t, 2 * block_size> times;
+    std::array<std::int32_t, 2 * block_size> cores;
+  };
+
+  /// Blocks and their entries both run from latest to earliest, so that expiry pops from the back.
   struct Block {
-    Time earliest;
+    std::uint64_t earliest;
     std::int32_t cores;
     std::uint32_t size;
-    Storage releases;
+    std::unique_ptr<Entries> entries;
   };
 
   std::int32_t expire_due(Time now);
-  void split(std::size_t index);
   void settle(std::size_t index);
-  Storage new_storage();
+  void split(std::size_t index);
+  void remove(std::size_t index);
+  std::unique_ptr<Entries> new_entries();
 
   std::vector<Block> blocks_;
-  Storage spare_;
+  std::unique_ptr<Entries> spare_;
   Time earliest_ = Time::never();
 };
 

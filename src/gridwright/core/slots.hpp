@@ -10,22 +10,31 @@ namespace gridwright {
 template <class T>
 class Slots {
  public:
-  std::uint32_t add(T value) {
+  /// A slot whose object the caller must fill in: it may still hold what was removed from it.
+  std::uint32_t acquire() {
     if (free_.empty()) {
-      items_.push_back(std::move(value));
+      items_.emplace_back();
       return static_cast<std::uint32_t>(items_.size() - 1);
     }
     const std::uint32_t slot = free_.back();
     free_.pop_back();
+    return slot;
+  }
+
+  std::uint32_t add(T value) {
+    const std::uint32_t slot = acquire();
     items_[slot] = std::move(value);
     return slot;
   }
 
-  /// The object stays readable until the next `add`.
+  /// The object stays readable until its slot is used again.
   void remove(std::uint32_t slot) { free_.push_back(slot); }
 
   T& operator[](std::uint32_t slot) { return items_[slot]; }
   const T& operator[](std::uint32_t slot) const { return items_[slot]; }
+
+  /// By slot, with whatever the removed ones last held.
+  [[nodiscard]] const std::vector<T>& all() const { return items_; }
   [[nodiscard]] std::size_t size() const { return items_.size() - free_.size(); }
 
  private:

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bit>
+#include <cstdint>
 #include <limits>
 
 namespace gridwright {
@@ -26,6 +28,16 @@ class Time {
 
   [[nodiscard]] constexpr double seconds() const { return seconds_; }
 
+  /// An integer above 0 that sorts as the time does, and compares faster.
+  [[nodiscard]] constexpr std::uint64_t ordinal() const {
+    const auto bits = std::bit_cast<std::uint64_t>(seconds_ + 0.0);
+    return (bits & sign_bit) != 0 ? ~bits : bits | sign_bit;
+  }
+
+  static constexpr Time of_ordinal(std::uint64_t ordinal) {
+    return Time(std::bit_cast<double>((ordinal & sign_bit) != 0 ? ordinal ^ sign_bit : ~ordinal));
+  }
+
   friend constexpr Time operator+(Time time, Seconds length) { return Time(time.seconds_ + length); }
   friend constexpr Time operator-(Time time, Seconds length) { return Time(time.seconds_ - length); }
   friend constexpr Seconds operator-(Time later, Time earlier) { return later.seconds_ - earlier.seconds_; }
@@ -38,6 +50,8 @@ class Time {
   friend constexpr bool operator>=(Time a, Time b) { return a.seconds_ >= b.seconds_; }
 
  private:
+  static constexpr std::uint64_t sign_bit = std::uint64_t{1} << 63;
+
   double seconds_ = 0;
 };
 

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <bit>
 #include <cassert>
 #include <stdexcept>
 
@@ -11,7 +10,6 @@ namespace {
 constexpr int slot_bits = 26;
 constexpr int sequence_bits = 36;
 constexpr std::uint64_t slot_mask = (std::uint64_t{1} << slot_bits) - 1;
-constexpr std::uint64_t sign_bit = std::uint64_t{1} << 63;
 
 constexpr std::uint64_t rank_of(Phase phase, std::uint64_t sequence, std::uint64_t slot) {
   return (static_cast<std::uint64_t>(phase) << sequence_bits | sequence) << slot_bits | slot;
@@ -20,17 +18,6 @@ constexpr std::uint64_t rank_of(Phase phase, std::uint64_t sequence, std::uint64
 constexpr std::uint32_t slot_of(auto key) { return static_cast<std::uint64_t>(key) & slot_mask; }
 
 }  // namespace
-
-Engine::Key Engine::key_of(Time time, std::uint64_t rank) {
-  // With these bits flipped, doubles sort as unsigned integers do.
-  const auto bits = std::bit_cast<std::uint64_t>(time.seconds() + 0.0);
-  return Key{(bits & sign_bit) != 0 ? ~bits : bits | sign_bit} << 64 | rank;
-}
-
-Time Engine::time_of(Key key) {
-  const auto bits = static_cast<std::uint64_t>(key >> 64);
-  return Time(std::bit_cast<double>((bits & sign_bit) != 0 ? bits ^ sign_bit : ~bits));
-}
 
 EventId Engine::schedule(Time time, Phase phase, Callback callback, std::uint64_t argument) {
   assert(time >= now_);
@@ -43,7 +30,9 @@ EventId Engine::schedule(Time time, Phase phase, Callback callback, std::uint64_
   const std::uint32_t slot = free_slots_.back();
   free_slots_.pop_back();
   const std::uint64_t rank = rank_of(phase, scheduled_, slot);
-  slots_[slot] = {callback, argument, EventId{rank}};
+  slots_[slot].callback = callback;
+  slots_[slot].argument = argument;
+  slots_[slot].event = EventId{rank};
   heap_.emplace_back();
   sift_up(heap_.size() - 1, key_of(time, rank));
   return EventId{rank};
@@ -92,7 +81,7 @@ void Engine::run_until(Time time) {
   now_ = std::max(now_, time);
 }
 
-void Engine::find_next_arrival() {
+inline void Engine::find_next_arrival() {
   next_arrival_ = ~Key{0};
   for (std::size_t i = 0; i < cursors_.size(); ++i) {
     const Cursor& cursor = cursors_[i];
@@ -109,7 +98,7 @@ void Engine::drop_cancelled_top() {
   for (; !heap_.empty() && slots_[slot_of(heap_.front())].event == EventId{}; --cancelled_) pop();
 }
 
-void Engine::pop() {
+inline void Engine::pop() {
   free_slots_.push_back(slot_of(heap_.front()));
   // The hole sinks to a leaf without a branch on the keys, and the last key rises from there: seldom far.
   Key* const keys = heap_.data();
@@ -124,7 +113,7 @@ void Engine::pop() {
   heap_.pop_back();
 }
 
-void Engine::sift_up(std::size_t hole, Key key) {
+inline void Engine::sift_up(std::size_t hole, Key key) {
   Key* const keys = heap_.data();
   for (; hole > 0 && key < keys[(hole - 1) / 2]; hole = (hole - 1) / 2) keys[hole] = keys[(hole - 1) / 2];
   keys[hole] = key;

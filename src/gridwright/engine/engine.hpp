@@ -77,8 +77,8 @@ class Engine {
     Callback callback;
   };
 
-  static Key key_of(Time time, std::uint64_t rank);
-  static Time time_of(Key key);
+  static Key key_of(Time time, std::uint64_t rank) { return Key{time.ordinal()} << 64 | rank; }
+  static Time time_of(Key key) { return Time::of_ordinal(static_cast<std::uint64_t>(key >> 64)); }
 
   void find_next_arrival();
   void drop_cancelled_top();

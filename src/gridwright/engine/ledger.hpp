@@ -27,6 +27,15 @@ class Ledger {
   [[nodiscard]] Time start(Row job) const { return starts_[job]; }
   [[nodiscard]] Time end(Row job) const { return ends_[job]; }
 
+  [[nodiscard]] bool is_over(Row job) const { return states_[job] >= JobState::completed; }
+
+  /// How much of a job is still to do: 1, unless an earlier run's progress was kept.
+  [[nodiscard]] double share_left(Row job) const { return known_or(shares_left_[job], 1); }
+  void set_share_left(Row job, double share) { shares_left_.set(job, share); }
+
+  /// The job has only now become free to start, so its wait counts from here.
+  void set_eligible(Row job, Time now) { jobs_.eligible.set(job, now); }
+
   /// A number for the site that has the job to find it by.
   [[nodiscard]] std::uint32_t& handle(Row job) { return handles_[job]; }
 
@@ -85,6 +94,7 @@ class Ledger {
   JobTable jobs_;
   JobTable outcome_;
   NameColumn hosts_;
+  Column<double> shares_left_;
   Column<std::uint32_t> handle_column_;
   std::span<Time> starts_;
   std::span<Time> ends_;

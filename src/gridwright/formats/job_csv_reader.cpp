@@ -123,8 +123,9 @@ class JobRows {
 
   double number(const JobColumn& column, std::string_view cell, std::string& scratch) {
     if (const double value = plain_digits(cell); value >= 0 && is_valid_cell(column.type, value)) return value;
-    if (!is_digit(cell.front()) && (is_missing_cell(cell) || (column.name == "limit" && is_unlimited(cell)))) {
-      return unknown<double>;
+    if (!is_digit(cell.front())) {
+      if (column.name == "limit" && is_one_of(cell, "unlimited infinite inf partition_limit")) return forever;
+      if (is_missing_cell(cell) || (column.name == "limit" && cell == "-1")) return unknown<double>;
     }
     try {
       if (column.type == CellType::instant) {
@@ -138,8 +139,6 @@ class JobRows {
       throw InputError("{}: {}", column.name, fault.what());
     }
   }
-
-  static bool is_unlimited(std::string_view cell) { return is_one_of(cell, "unlimited infinite inf -1"); }
 
   CsvHeader header_;
   std::vector<const JobColumn*> columns_;

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
 
 #include <gridwright/core/error.hpp>
@@ -37,7 +38,7 @@ constexpr std::array<std::string_view, field::count> field_names{"job number",
                                                                  "think time"};
 
 constexpr bool is_comment(char first) { return first == ';' || first == '#'; }
-constexpr bool is_gap(char c) { return c == ' ' || c == '\t' || c == '\r'; }
+constexpr bool is_gap(char c) { return c <= ' ' && (c == ' ' || c == '\t' || c == '\r'); }
 constexpr bool ends_field(char c) { return is_gap(c) || c == '\n'; }
 
 /// Users, groups and queues are small numbers, which an array interns faster than a hash table.
@@ -48,9 +49,9 @@ class NumberedNames {
   void set(Row row, double number, const char* text) {
     if (number < 0) return;
     const bool is_small = number < static_cast<double>(ids_.size()) && number == static_cast<int>(number);
-    NameId id = is_small ? ids_[static_cast<int>(number)] : 0;
+    if (!is_small) return column_.set(row, word_at(text));
+    NameId& id = ids_[static_cast<int>(number)];
     if (id == 0) id = column_.intern(word_at(text));
-    if (is_small) ids_[static_cast<int>(number)] = id;
     column_.set_id(row, id);
   }
 
@@ -81,13 +82,15 @@ class SwfParser {
  private:
   /// Returns a position in the record's line.
   const char* parse_record(const char* next) {
+    // Unrolled, so that each field has branches of its own for the processor to predict.
+#pragma GCC unroll 18
     for (int i = 0; i < field::count; ++i) {
       starts_[i] = next;
-      if (std::memcmp(next, "-1 ", 3) == 0) {
+      if (i == field::count - 1 ? read_missing(next, '\n') : read_missing(next, ' ')) {
         values_[i] = -1;
-        next += 3;
-      } else if (!read_number(next, values_[i]) && !read_odd_field(i, next)) {
-        return next;
+      } else if (!read_number(next, values_[i])) {
+        next = read_odd_field(i, next);
+        if (next == nullptr) return starts_[0];
       }
       while (is_gap(*next)) ++next;
     }
@@ -95,28 +98,44 @@ class SwfParser {
     return next;
   }
 
-  /// The common case: a whole number of up to nine digits.
-  static bool read_number(const char*& next, double& value) {
-    const bool negative = *next == '-';
-    const char* const first = next + (negative ? 1 : 0);
-    const char* last = first;
-    std::uint32_t whole = 0;
-    for (; is_digit(*last); ++last) whole = whole * 10 + (*last - '0');
-    if (last == first || last - first > 9 || !ends_field(*last)) return false;
-    value = negative ? 0.0 - whole : whole;
-    next = last;
+  static std::uint64_t eight_bytes(const char* text) {
+    static_assert(std::endian::native == std::endian::little);
+    std::uint64_t bytes = 0;
+    std::memcpy(&bytes, text, sizeof(bytes));
+    return bytes;
+  }
+
+  /// Most fields are -1.
+  static bool read_missing(const char*& next, std::uint64_t then) {
+    if ((eight_bytes(next) & 0xffffff) != ('-' | '1' << 8 | then << 16)) return false;
+    next += then == ' ' ? 3 : 2;
     return true;
   }
 
-  [[gnu::noinline]] bool read_odd_field(int i, const char*& next) {
+  /// Most others have up to eight digits and a blank, and are converted all at once.
+  static bool read_number(const char*& next, double& value) {
+    std::uint64_t digits = eight_bytes(next) ^ 0x3030303030303030;
+    const int length = std::countr_zero((digits | (digits + 0x0606060606060606)) & 0xf0f0f0f0f0f0f0f0) / 8;
+    if (length == 0 || next[length] != ' ') return false;
+    digits <<= 64 - 8 * length;
+    digits = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ff;
+    digits = (digits * 100 + (digits >> 16)) & 0x0000ffff0000ffff;
+    value = static_cast<std::uint32_t>(digits * 10000 + (digits >> 32));
+    next += length + 1;
+    return true;
+  }
+
+  /// Returns the end of the field, or null if it is damaged.
+  [[gnu::noinline]] const char* read_odd_field(int i, const char* next) {
     const std::string_view word = NumberedNames::word_at(next);
     if (word.empty()) return fail(fmt::format("an SWF record has 18 fields, and this line has {}", i));
     next += word.size();
-    const auto number = parse_number(word);
+    const auto whole = parse_integer(word);
+    const auto number = whole ? static_cast<double>(*whole) : parse_number(word);
     // Converters leave names where the standard has numbers.
     const bool may_be_name = i == field::id || (i >= field::user && i <= field::partition);
     values_[i] = number.value_or(forever);
-    if (may_be_name) return true;
+    if (may_be_name) return next;
     const bool is_count = i == field::allocated || i == field::cores;
     const bool is_size = i <= field::cpu_time || i == field::limit;
     if (!number) return fail(fmt::format("field {} ({}) is {}, not a number", i + 1, field_names[i], quote(word)));
@@ -125,12 +144,12 @@ class SwfParser {
       return fail(fmt::format("field {} ({}) is {}, which is {}", i + 1, field_names[i], quote(word),
                               is_count ? "not a whole number up to 2,147,483,647" : "beyond the limit of 1e12"));
     }
-    return true;
+    return next;
   }
 
-  bool fail(std::string cause) {
+  const char* fail(std::string cause) {
     chunk_.damaged(starts_[0], std::move(cause));
-    return false;
+    return nullptr;
   }
 
   void add_job() {

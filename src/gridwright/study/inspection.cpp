@@ -3,6 +3,7 @@
 #include <gridwright/analysis/metrics.hpp>
 #include <gridwright/formats/log_reader.hpp>
 #include <gridwright/model/job_columns.hpp>
+#include <gridwright/study/configuration.hpp>
 #include <gridwright/study/inspection.hpp>
 #include <gridwright/study/scenario.hpp>
 #include <gridwright/study/simulation.hpp>
@@ -94,12 +95,22 @@ Datum describe_scenario(Settings& settings) {
 
 Datum inspect_files(std::span<const std::string> paths, const std::function<void(Settings&)>& adjust) {
   Datum findings = Datum::list();
+  std::vector<std::string> configuration;
   for (const std::string& path : paths) {
+    if (!is_scenario_file(path) && is_configuration_file(path)) {
+      configuration.push_back(path);
+      continue;
+    }
     const bool is_scenario = is_scenario_file(path);
     Settings settings = is_scenario ? read_scenario({&path, 1}) : Settings(scenario_declaration());
     adjust(settings);
     findings.push_back(
         Datum().set("file", path).merge(is_scenario ? describe_scenario(settings) : describe_log(path, settings)));
+  }
+  if (!configuration.empty()) {
+    Settings settings(scenario_declaration());
+    adjust(settings);
+    findings.push_back(describe_configuration(configuration, settings));
   }
   return findings;
 }

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include <gridwright/engine/dependency_gate.hpp>
 #include <gridwright/study/simulation.hpp>
 
 namespace gridwright {
@@ -17,10 +18,13 @@ class Run {
 
   [[nodiscard]] Engine& engine() { return engine_; }
   [[nodiscard]] Ledger& ledger() { return ledger_; }
-  [[nodiscard]] Site& site_of(Row job) { return *sites_[simulation_.site_of(ledger_.jobs(), job)]; }
+  [[nodiscard]] Site& site_of(Row job) { return *sites_[simulation_.site_of(simulation_.workload().jobs, job)]; }
 
-  /// Runs to the end, and returns a row per run of a job.
-  [[nodiscard]] JobTable finish() &&;
+  /// What holds back a job that has arrived and is not running.
+  [[nodiscard]] Obstacle obstacle(Row job);
+
+  /// Runs to the end, and returns a row per run of a job. Jobs that nothing is left to start end as held. Call it once.
+  [[nodiscard]] JobTable finish();
 
  private:
   void arrive(std::uint64_t job) { site_of(job).submit(job); }
@@ -28,6 +32,7 @@ class Run {
   const Simulation& simulation_;
   Engine engine_;
   Ledger ledger_;
+  DependencyGate gate_;
   Column<Time> arrivals_;
   std::vector<std::unique_ptr<Site>> sites_;
 };

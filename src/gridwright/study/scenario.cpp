@@ -2,24 +2,24 @@
 
 #include <gridwright/core/text.hpp>
 #include <gridwright/formats/settings_toml.hpp>
+#include <gridwright/study/batch_site.hpp>
 #include <gridwright/study/machine.hpp>
 #include <gridwright/study/scenario.hpp>
-#include <gridwright/study/scheduler_settings.hpp>
 #include <gridwright/study/workload.hpp>
 
 namespace gridwright {
 
 const Setting& scenario_declaration() {
-  static const Setting root =
-      table_setting("", "",
-                    {
-                        {"seed", SettingType::integer, "1", "Decides every random draw."},
-                        {"tz", SettingType::text, "UTC", "The time zone of dates that name none, and of the calendar."},
-                        cores_setting(),
-                        workload_setting(),
-                        site_setting(),
-                        scheduler_setting(),
-                    });
+  static const Setting root = [] {
+    std::vector<Setting> members{
+        {"seed", SettingType::integer, "1", "Decides every random draw."},
+        {"tz", SettingType::text, "UTC", "The time zone of dates that name none, and of the calendar."},
+        workload_setting(),
+    };
+    for (Setting& setting : batch_scenario_settings()) members.push_back(std::move(setting));
+    members.push_back(site_setting());
+    return table_setting("", "", std::move(members));
+  }();
   return root;
 }
 

@@ -44,13 +44,16 @@ void Simulation::route_jobs() {
 }
 
 Result Simulation::run() const {
-  JobTable jobs = Run(*this).finish();
+  Run run(*this);
+  JobTable jobs = run.finish();
   Datum summary = summarise(*this, jobs);
+  if (sites_.size() == 1) summary.merge(run.site_of(0).figures());
   return {std::move(jobs), std::move(summary)};
 }
 
 Faults Simulation::audit(const Result& result) const {
   Faults faults = audit_jobs(workload_.jobs, result.jobs);
+  for (std::string& fault : audit_dependencies(result.jobs)) faults.push_back(std::move(fault));
   std::vector<std::vector<Row>> rows(sites_.size());
   for (Row row = 0; row < result.jobs.size(); ++row) rows[site_of(result.jobs, row)].push_back(row);
   for (std::size_t site = 0; site < sites_.size(); ++site) {

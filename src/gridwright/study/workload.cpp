@@ -178,6 +178,7 @@ Workload prepare_workload(const Scope& scenario, Log log) {
     throw InputError(Place{join(settings.list("file"), ", ")}, "there is no job to simulate{}", why);
   }
 
+  workload.dependencies = std::make_shared<Dependencies>(jobs, workload.notices);
   workload.logged = jobs;
   workload.logged.state = {};
   if (const double load = settings.number("load"); load != 1) scale_load(jobs, load);

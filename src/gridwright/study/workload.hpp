@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -7,6 +8,7 @@
 #include <gridwright/core/calendar.hpp>
 #include <gridwright/core/scope.hpp>
 #include <gridwright/formats/read_options.hpp>
+#include <gridwright/model/dependencies.hpp>
 #include <gridwright/model/log.hpp>
 
 namespace gridwright {
@@ -19,6 +21,7 @@ struct Workload {
   std::optional<std::int32_t> cores;  ///< The size of the machine that they come from, if known.
   Zone zone;
   std::vector<std::string> notices;
+  std::shared_ptr<const Dependencies> dependencies = std::make_shared<Dependencies>();
 };
 
 Setting workload_setting();
