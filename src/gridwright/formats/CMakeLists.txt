@@ -1,6 +1,7 @@
 find_package(LibArchive REQUIRED GLOBAL)
 find_package(nlohmann_json REQUIRED GLOBAL)
+find_package(simdjson REQUIRED GLOBAL)
 find_package(tomlplusplus REQUIRED GLOBAL)
 
 gridwright_module(formats USES model
-  LIBRARIES ICU::uc LibArchive::LibArchive nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+  LIBRARIES ICU::uc LibArchive::LibArchive nlohmann_json::nlohmann_json simdjson::simdjson tomlplusplus::tomlplusplus)

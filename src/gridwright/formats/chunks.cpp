@@ -8,19 +8,27 @@ namespace {
 constexpr std::size_t chunk_size = std::size_t{256} << 10;
 constexpr std::size_t padding = 64;
 constexpr std::size_t most_damage_shown = 5;
+constexpr std::size_t uses_of_a_table = 16;
 
 struct Slot {
   std::string buffer;
   Chunk chunk;
   std::size_t lines = 0;
   std::size_t expected_size = 0;
+  std::size_t uses = 0;
   bool is_too_long = false;
+  bool is_padded = false;  ///< With a newline that the file does not have.
 };
 
 class ChunkPipeline {
  public:
   ChunkPipeline(Input& input, const ChunkReader& reader, bool skip_bad, Log& log)
-      : input_(input), reader_(reader), skip_bad_(skip_bad), log_(log), line_(input.line()) {}
+      : input_(input),
+        reader_(reader),
+        skip_bad_(skip_bad),
+        log_(log),
+        line_(input.line()),
+        earlier_jobs_(log.jobs.size()) {}
 
   void run() {
     // Starting threads costs more than reading a small file.
@@ -56,16 +64,17 @@ class ChunkPipeline {
     slot.is_too_long = whole == 0 && filled > 0;
     is_at_end_ |= slot.is_too_long;
     carried_.assign(buffer, whole, filled - whole);
-    slot.chunk.ends_unfinished = whole > 0 && buffer[whole - 1] != '\n';
-    if (slot.chunk.ends_unfinished) buffer[whole++] = '\n';
+    slot.is_padded = whole > 0 && buffer[whole - 1] != '\n';
+    slot.chunk.ends_unfinished = slot.is_padded && is_at_end_;
+    if (slot.is_padded) buffer[whole++] = '\n';
     slot.chunk.text = {buffer.data(), whole};
     slot.expected_size = input_.expected_size();
     return filled > 0;
   }
 
   void parse(Slot& slot) const {
-    slot.lines = count_lines(slot.chunk.text);
-    if (!slot.is_too_long) reader_.parse(slot.chunk);
+    slot.lines = count_lines(slot.chunk.text) - (slot.is_padded ? 1 : 0);
+    if (!slot.is_too_long && reader_.parse) reader_.parse(slot.chunk);
   }
 
   void deliver(Slot& slot) {
@@ -79,20 +88,30 @@ class ChunkPipeline {
     log_.skipped.add(std::exchange(chunk.skipped, {}));
     log_.jobs.append(chunk.jobs);
     chunk.jobs.truncate(0);
+    // A table remembers every name that it has seen, and appending it costs time for each.
+    if (++slot.uses % uses_of_a_table == 0) chunk.jobs = {};
     line_ += slot.lines;
     bytes_ += chunk.text.size();
     make_room(slot.expected_size);
   }
 
+  [[nodiscard]] Place place_of(const Chunk& chunk, const char* where) const {
+    return {input_.name(), line_ + count_lines(chunk.text.substr(0, where - chunk.text.data()))};
+  }
+
   void report_damage(Chunk& chunk) {
     for (const auto& [where, cause] : chunk.damage) {
       if (damaged_++ >= most_damage_shown) continue;
-      const Place place{input_.name(), line_ + count_lines({chunk.text.data(), where})};
+      const Place place = place_of(chunk, where);
       if (!skip_bad_) throw InputError(place, "{}; mend the record, or pass --skip-bad to leave it out", cause);
       log_.notices.push_back(place.locate("left out: " + cause));
     }
     log_.skipped.add("damaged", chunk.damage.size());
     chunk.damage.clear();
+    if (const char* where = std::exchange(chunk.half_written, nullptr)) {
+      log_.notices.push_back(place_of(chunk, where).locate("left out: the last line is half-written"));
+      log_.skipped.add("half_written");
+    }
   }
 
   /// Sizes the columns once from the rate of jobs so far, which saves copying them as they grow.
@@ -101,7 +120,11 @@ class ChunkPipeline {
     constexpr double most_growth = 4096;
     if (log_.jobs.size() <= room_ || expected_bytes <= bytes_) return;
     const double growth = std::min(static_cast<double>(expected_bytes) / static_cast<double>(bytes_), most_growth);
-    room_ = static_cast<std::size_t>(static_cast<double>(log_.jobs.size()) * growth * margin);
+    const auto expected =
+        static_cast<std::size_t>(static_cast<double>(log_.jobs.size() - earlier_jobs_) * growth * margin);
+    // Room for each of many small files in turn would copy the table once for each.
+    if (expected < earlier_jobs_) return;
+    room_ = earlier_jobs_ + expected;
     log_.jobs.reserve(room_);
   }
 
@@ -114,6 +137,7 @@ class ChunkPipeline {
   bool is_at_end_ = false;
 
   std::size_t line_;
+  std::size_t earlier_jobs_;
   std::size_t bytes_ = 0;
   std::size_t room_ = 0;
   std::size_t damaged_ = 0;

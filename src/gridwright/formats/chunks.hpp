@@ -31,11 +31,14 @@ struct Chunk {
   void damaged(const char* where, std::string cause);
 
   std::vector<std::pair<const char*, std::string>> damage;
+
+  /// Where a last record begins that was left out because it is still being written.
+  const char* half_written = nullptr;
 };
 
 /// How a format is read in chunks.
 struct ChunkReader {
-  /// Runs on any thread.
+  /// Runs on any thread. Optional.
   std::function<void(Chunk&)> parse;
 
   /// The length of the whole records at the start of some text. By default, of its whole lines.

@@ -49,6 +49,10 @@ Input::Input(const std::string& path)
   const int status = archive_read_next_header(source, &entry);
   if (status != ARCHIVE_OK && status != ARCHIVE_EOF) throw unreadable(name_, source);
   if (status == ARCHIVE_EOF) archive_.reset();
+  if (archive_ && path != "-" && file_size_ > head_size && archive_filter_code(source, 0) == ARCHIVE_FILTER_NONE) {
+    plain_.reset(std::fopen(path.c_str(), "rb"));
+    if (plain_) archive_.reset();
+  }
   decode();
 }
 
@@ -71,9 +75,9 @@ void Input::decode() {
 
   start = head();
   if (const std::size_t nul = start.substr(0, 1024).find('\0'); nul != std::string_view::npos) {
-    throw InputError(Place{name_, 1 + count_lines(start.substr(0, nul))}, "this is a binary file, not text; {}",
-                     start.starts_with("PK") ? "unzip it, or save the spreadsheet as CSV"
-                                             : "give a text file, plain or as gz, bz2, xz or zst");
+    throw NotText(Place{name_, 1 + count_lines(start.substr(0, nul))}, "this is a binary file, not text; {}",
+                  start.starts_with("PK") ? "unzip it, or save the spreadsheet as CSV"
+                                          : "give a text file, plain or as gz, bz2, xz or zst");
   }
   // Spreadsheets on a Mac end lines with a carriage return alone.
   if (start.find('\n') == std::string_view::npos && start.find('\r') != std::string_view::npos) {
@@ -84,6 +88,11 @@ void Input::decode() {
 
 std::size_t Input::unpack(char* into, std::size_t capacity) {
   std::size_t filled = 0;
+  if (plain_) {
+    filled = std::fread(into, 1, capacity, plain_.get());
+    if (std::ferror(plain_.get()) != 0) throw InputError(Place{name_}, "cannot read it: {}", std::strerror(errno));
+    if (filled < capacity) plain_.reset();
+  }
   while (archive_ && filled < capacity) {
     const la_ssize_t got = archive_read_data(archive_.get(), into + filled, capacity - filled);
     if (got < 0) throw unreadable(name_, archive_.get());
@@ -94,7 +103,7 @@ std::size_t Input::unpack(char* into, std::size_t capacity) {
 }
 
 std::string_view Input::head() {
-  if (archive_ && buffer_.size() - consumed_ < head_size) {
+  if (has_more() && buffer_.size() - consumed_ < head_size) {
     buffer_.erase(0, std::exchange(consumed_, 0));
     const std::size_t kept = buffer_.size();
     buffer_.resize(head_size);
@@ -117,7 +126,7 @@ std::size_t Input::read(char* into, std::size_t capacity) {
 
 std::string Input::read_all(std::size_t most_bytes) {
   std::string all = std::exchange(buffer_, {}).substr(std::exchange(consumed_, 0));
-  while (archive_ && all.size() <= most_bytes) {
+  while (has_more() && all.size() <= most_bytes) {
     const std::size_t kept = all.size();
     all.resize(kept + head_size);
     all.resize(kept + unpack(all.data() + kept, head_size));
@@ -130,7 +139,7 @@ std::string Input::read_all(std::size_t most_bytes) {
 }
 
 std::size_t Input::expected_size() const {
-  if (!archive_) return 0;
+  if (!archive_) return plain_ ? file_size_ : 0;
   const auto packed = static_cast<double>(archive_filter_bytes(archive_.get(), -1));
   const auto unpacked = static_cast<double>(archive_filter_bytes(archive_.get(), 0));
   return packed > 0 ? static_cast<std::size_t>(static_cast<double>(file_size_) * unpacked / packed) : 0;

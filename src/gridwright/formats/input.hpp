@@ -1,13 +1,22 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdio>
 #include <memory>
 #include <string>
 #include <string_view>
 
+#include <gridwright/core/error.hpp>
+
 struct archive;
 
 namespace gridwright {
+
+/// Thrown for a binary file.
+class NotText : public InputError {
+ public:
+  using InputError::InputError;
+};
 
 /// The text of a file, or of standard input for "-", as a stream: unpacked from gz, bz2, xz or zst, and without a
 /// byte-order mark. Every fault is an InputError that names the file.
@@ -39,11 +48,17 @@ class Input {
   [[nodiscard]] std::size_t expected_size() const;
 
  private:
+  struct Closer {
+    void operator()(std::FILE* file) const { std::fclose(file); }
+  };
+
+  [[nodiscard]] bool has_more() const { return archive_ || plain_; }
   void decode();
   std::size_t unpack(char* into, std::size_t capacity);
 
   std::string name_;
   std::unique_ptr<archive, int (*)(archive*)> archive_;
+  std::unique_ptr<std::FILE, Closer> plain_;  ///< In place of the archive, which would copy every byte once more.
   std::size_t file_size_ = 0;
   std::string buffer_;
   std::size_t consumed_ = 0;  ///< Of the buffer.

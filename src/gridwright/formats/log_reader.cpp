@@ -1,64 +1,227 @@
+#include <algorithm>
 #include <array>
+#include <filesystem>
+#include <map>
+#include <optional>
 
 #include <gridwright/core/error.hpp>
 #include <gridwright/core/text.hpp>
+#include <gridwright/core/units.hpp>
+#include <gridwright/formats/datum_text.hpp>
 #include <gridwright/formats/job_csv.hpp>
 #include <gridwright/formats/log_reader.hpp>
+#include <gridwright/formats/logs/log_format.hpp>
+#include <gridwright/formats/logs/repeats.hpp>
 #include <gridwright/formats/swf.hpp>
 
 namespace gridwright {
 namespace {
 
-struct LogFormat {
-  std::string_view name;
-  bool (*recognises)(std::string_view head, const ReadOptions& options);
-  Log (*read)(Input& input, const ReadOptions& options);
-};
+namespace fs = std::filesystem;
+using logs::LogFormat;
 
-/// The first that recognises a file reads it, so the more particular come first.
-constexpr auto formats = std::to_array<LogFormat>({
-    {"swf", is_swf, read_swf},
-    {"csv", is_job_csv, read_job_csv},
-});
-
-void append(Log& all, Log next) {
-  all.jobs.append(std::move(next.jobs));
-  if (all.format.find(next.format) == std::string::npos) all.format += ", " + next.format;
-  all.cores = std::max(all.cores, next.cores);
-  all.skipped.add(next.skipped);
-  all.ignored.insert(all.ignored.end(), next.ignored.begin(), next.ignored.end());
-  all.notices.insert(all.notices.end(), next.notices.begin(), next.notices.end());
+/// The first that recognises a file reads it, so the more particular come first. SWF and job tables come last.
+std::span<const LogFormat> scheduler_formats() {
+  static const std::array formats{logs::lsb_events_format(), logs::lsb_acct_format(),    logs::pbs_format(),
+                                  logs::jobcomp_format(),    logs::sacct_json_format(),  logs::moab_format(),
+                                  logs::maui_format(),       logs::grid_engine_format(), logs::sacct_format()};
+  return formats;
 }
+
+InputError unknown_format(Input& input) {
+  std::string_view head = input.head();
+  if (trim(head).empty()) return {Place{input.name()}, "the file is empty"};
+  const std::size_t line = 1 + count_lines(take_while(head, is_blank));
+  const std::string_view first = trim(take_until(head, '\n'));
+  std::string_view remedy = "a job table needs a header such as 'submit,runtime,cores'";
+  if (std::ranges::count(first, '|') >= 3) remedy = "for sacct without a header, name the columns with --columns";
+  return {Place{input.name(), line}, "{} does not begin a log of any known format; {}", quote(first), remedy};
+}
+
+/// The summary.json of the result that is in this folder; null if there is none.
+Datum result_summary(const fs::path& folder) {
+  std::error_code missing;
+  if (!fs::is_regular_file(folder / "summary.json", missing)) return {};
+  try {
+    Input input((folder / "summary.json").string());
+    Datum summary = read_json(input);
+    return summary["gridwright"].is_null() ? Datum() : summary;
+  } catch (const InputError&) {
+    return {};  // It is another program's.
+  }
+}
+
+/// The files in and under a folder, without hidden ones. Of a result, only its jobs.
+void list_folder(const fs::path& folder, std::vector<std::string>& files) {
+  if (!result_summary(folder).is_null()) return files.push_back((folder / "jobs.csv").string());
+  std::error_code fault;
+  std::vector<fs::directory_entry> entries(fs::directory_iterator(folder, fault), {});
+  if (fault) throw InputError(Place{printable(folder.string())}, "cannot read it: {}", fault.message());
+  std::ranges::sort(entries, natural_less, [](const fs::directory_entry& entry) { return entry.path().string(); });
+  for (const fs::directory_entry& entry : entries) {
+    if (entry.path().filename().string().starts_with('.')) continue;
+    if (entry.is_directory(fault) && !entry.is_symlink(fault)) {
+      list_folder(entry.path(), files);
+    } else if (entry.is_regular_file(fault)) {
+      files.push_back(entry.path().string());
+    }
+  }
+}
+
+/// Gathers any number of files into one log.
+class Gatherer {
+ public:
+  explicit Gatherer(const ReadOptions& options) : options_(options) { logs_.jobs.origin = 0; }
+
+  void add_path(const std::string& path, bool is_alone) {
+    std::error_code missing;
+    if (!fs::is_directory(path, missing)) return add_file(path, is_alone ? Need::log : Need::log_or_nothing);
+    std::vector<std::string> files;
+    list_folder(path, files);
+    const std::size_t before = files_;
+    for (const std::string& file : files) add_file(file, Need::nothing);
+    if (files_ == before) throw InputError(Place{printable(path)}, "this folder holds no log of any known format");
+  }
+
+  /// Reads a file at once. False if its format is unknown.
+  bool read(Input& input, const std::string& path = {}) {
+    const LogFormat* format = scheduler_format(input);
+    if (format == nullptr) return read_table(input, path);
+    reader_of(*format).read(input);
+    return true;
+  }
+
+  Log finish() {
+    for (auto& [position, file] : waiting_) {
+      Input input = file.input ? std::move(*file.input) : Input(file.path);
+      read(input);
+    }
+    for (const auto& [name, reader] : readers_) reader->finish();
+    // Without a calendar, every run of a job seems to start at the same time.
+    if (!readers_.empty())
+      merge_repeats(logs_, logs_.jobs.origin ? logs::Repeats::evolving : logs::Repeats::identical, options_.zone);
+    if (tables_ && !readers_.empty()) append(logs_, std::move(*tables_));
+    Log all = tables_ && readers_.empty() ? std::move(*tables_) : std::move(logs_);
+    if (tables_ && files_ > 1) merge_repeats(all, logs::Repeats::identical, options_.zone);
+    all.format = join(formats_, ", ");
+    if (!passed_over_.empty()) all.notices.push_back(passed_over_notice());
+    return all;
+  }
+
+ private:
+  enum class Need : std::uint8_t { log, log_or_nothing, nothing };
+
+  /// A file that must be read in its turn. It is opened again then, unless it is a pipe.
+  struct Waiting {
+    std::string path;
+    std::optional<Input> input;
+  };
+
+  void add_file(const std::string& path, Need need) {
+    std::error_code missing;
+    const bool is_regular = path != "-" && fs::is_regular_file(path, missing);
+    std::optional<Input> input;
+    try {
+      input.emplace(path);
+    } catch (const NotText&) {
+      if (need != Need::nothing) throw;
+      return passed_over_.push_back(path);
+    }
+    // A log is empty just after its rotation.
+    if (need != Need::log && trim(input->head()).empty()) return;
+    const LogFormat* format = scheduler_format(*input);
+    if (format != nullptr && format->position != nullptr) {
+      const double position = format->position(input->head());
+      waiting_.emplace(position, Waiting{path, is_regular ? std::nullopt : std::move(input)});
+    } else if ((format == nullptr && need == Need::nothing && !is_named_as_table(path)) || !read(*input, path)) {
+      if (need != Need::nothing) throw unknown_format(*input);
+      return passed_over_.push_back(path);
+    }
+    ++files_;
+  }
+
+  /// Much that is no job table has a line that could head one.
+  static bool is_named_as_table(const std::string& path) {
+    const std::string name = to_lower(fs::path(path).filename().string());
+    return std::ranges::any_of(split(name, "."), [](std::string_view part) { return is_one_of(part, "csv tsv swf"); });
+  }
+
+  [[nodiscard]] const LogFormat* scheduler_format(Input& input) const {
+    const std::span<const LogFormat> formats = scheduler_formats();
+    const auto found = std::ranges::find_if(
+        formats, [&](const LogFormat& format) { return format.recognises(input.head(), options_); });
+    return found == formats.end() ? nullptr : &*found;
+  }
+
+  logs::LogReader& reader_of(const LogFormat& format) {
+    note_format(format.name);
+    std::unique_ptr<logs::LogReader>& reader = readers_[format.name];
+    if (!reader) reader = format.open(options_, logs_);
+    return *reader;
+  }
+
+  bool read_table(Input& input, const fs::path& path) {
+    const bool swf = is_swf(input.head(), options_);
+    if (!swf && !is_job_csv(input.head(), options_)) return false;
+    if (trim(input.head()).starts_with("JobID  ")) {
+      throw InputError(Place{input.name(), 1},
+                       "this is sacct's table for people, which cuts names short; export with --parsable2");
+    }
+    note_format(swf ? "swf" : "csv");
+    Log table = swf ? read_swf(input, options_) : read_job_csv(input, options_);
+    if (path.filename().string().starts_with("jobs.csv")) {
+      const double origin = result_summary(path.parent_path())["origin"].number();
+      if (std::abs(origin) <= longest_time) table.jobs.origin = origin;
+    }
+    if (tables_) {
+      append(*tables_, std::move(table));
+    } else {
+      tables_ = std::move(table);
+    }
+    return true;
+  }
+
+  static void append(Log& all, Log next) {
+    all.jobs.append(std::move(next.jobs));
+    all.cores = std::max(all.cores, next.cores);
+    all.skipped.add(next.skipped);
+    all.ignored.insert(all.ignored.end(), next.ignored.begin(), next.ignored.end());
+    all.notices.insert(all.notices.end(), next.notices.begin(), next.notices.end());
+  }
+
+  void note_format(std::string_view name) {
+    if (std::ranges::count(formats_, name) == 0) formats_.push_back(name);
+  }
+
+  [[nodiscard]] std::string passed_over_notice() const {
+    constexpr std::size_t most_named = 5;
+    const std::span<const std::string> named = std::span(passed_over_).first(std::min(passed_over_.size(), most_named));
+    return fmt::format("passed over {} of no known format: {}{}", format_count(passed_over_.size(), "file"),
+                       join(named, ", "), named.size() < passed_over_.size() ? ", ..." : "");
+  }
+
+  const ReadOptions& options_;
+  Log logs_;                   ///< Of schedulers.
+  std::optional<Log> tables_;  ///< Each has a clock of its own.
+  std::map<std::string_view, std::unique_ptr<logs::LogReader>> readers_;
+  std::multimap<double, Waiting> waiting_;
+  std::vector<std::string_view> formats_;
+  std::vector<std::string> passed_over_;
+  std::size_t files_ = 0;
+};
 
 }  // namespace
 
 Log read_log(Input& input, const ReadOptions& options) {
-  std::string_view head = input.head();
-  if (trim(head).empty()) throw InputError(Place{input.name()}, "the file is empty");
-  for (const LogFormat& format : formats) {
-    if (!format.recognises(head, options)) continue;
-    Log log = format.read(input, options);
-    log.format = format.name;
-    return log;
-  }
-  const std::size_t line = 1 + count_lines(take_while(head, is_blank));
-  throw InputError(Place{input.name(), line},
-                   "{} does not begin a log of any known format; a job table needs a header such as "
-                   "'submit,runtime,cores'",
-                   quote(trim(take_until(head, '\n'))));
+  Gatherer gatherer(options);
+  if (!gatherer.read(input)) throw unknown_format(input);
+  return gatherer.finish();
 }
 
 Log read_logs(std::span<const std::string> paths, const ReadOptions& options) {
-  Log all;
-  for (const std::string& path : paths) {
-    Input input(path);
-    if (&path == paths.data()) {
-      all = read_log(input, options);
-    } else {
-      append(all, read_log(input, options));
-    }
-  }
-  return all;
+  Gatherer gatherer(options);
+  for (const std::string& path : paths) gatherer.add_path(path, paths.size() == 1);
+  return gatherer.finish();
 }
 
 }  // namespace gridwright

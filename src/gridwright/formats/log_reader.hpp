@@ -12,7 +12,8 @@ namespace gridwright {
 /// Reads a log or job table of any known format, which it recognises by content. Throws InputError.
 Log read_log(Input& input, const ReadOptions& options);
 
-/// Reads several into one table, on the clock of the first that has a calendar.
+/// Reads files, folders and result folders into one table. A run that several records describe appears once.
+/// The clock is Unix time if any is a scheduler's log, and else that of the first table that has a calendar.
 Log read_logs(std::span<const std::string> paths, const ReadOptions& options);
 
 }  // namespace gridwright

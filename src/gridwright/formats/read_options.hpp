@@ -7,6 +7,14 @@
 
 namespace gridwright {
 
+/// The columns that a reader of a scheduler's log may leave out, to save time and memory.
+struct WantedColumns {
+  bool requests = true;  ///< What a replay needs beyond cores: nodes, memory, GPUs per node, features and the like.
+  bool holdings = true;  ///< `allocated_memory` and `billing`.
+  bool name = false;
+  bool hosts = false;
+};
+
 /// What the user may need to tell a reader.
 struct ReadOptions {
   bool skip_bad = false;                    ///< Count damaged records and go on.
@@ -15,6 +23,7 @@ struct ReadOptions {
   std::vector<std::string> ignore_columns;  ///< Of a job table.
   DateOrder date_order = DateOrder::unknown;
   char decimal_mark = 0;  ///< '.' or ','; 0 to find it in the file.
+  WantedColumns wanted;
 };
 
 }  // namespace gridwright
