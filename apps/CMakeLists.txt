@@ -9,10 +9,19 @@ string(APPEND declarations ";")
 configure_file(commands.cpp.in commands.cpp @ONLY)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(gridwright ${sources} ${CMAKE_CURRENT_BINARY_DIR}/commands.cpp)
-target_include_directories(gridwright PRIVATE .)
-target_link_libraries(gridwright PRIVATE gridwright::study CLI11::CLI11)
+list(FILTER sources EXCLUDE REGEX "main\\.cpp$")
+add_library(gridwright_commands OBJECT ${sources} ${CMAKE_CURRENT_BINARY_DIR}/commands.cpp)
+target_include_directories(gridwright_commands PRIVATE .)
+target_link_libraries(gridwright_commands PUBLIC gridwright::search gridwright::study PRIVATE CLI11::CLI11)
 # Parsing a command line is never the slow part, and optimising CLI11 is.
 set_property(SOURCE command_line.cpp PROPERTY COMPILE_OPTIONS -O1)
 
+add_executable(gridwright main.cpp)
+target_link_libraries(gridwright PRIVATE gridwright_commands)
 add_custom_target(programs DEPENDS gridwright)
+
+if(TARGET gridwright::search_mpi)
+  add_executable(gridwright-mpi mpi_main.cpp)
+  target_link_libraries(gridwright-mpi PRIVATE gridwright_commands gridwright::search_mpi)
+  add_dependencies(programs gridwright-mpi)
+endif()

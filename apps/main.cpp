@@ -1,23 +1,14 @@
-#include <cstdio>
-#include <new>
-
-#include <gridwright/core/error.hpp>
-
 #include "command.hpp"
+#include "executor_options.hpp"
+#include "exit_status.hpp"
+
+namespace gridwright::cli {
+
+std::unique_ptr<Executor> make_executor(std::size_t threads) { return std::make_unique<ThreadExecutor>(threads); }
+
+}  // namespace gridwright::cli
 
 int main(int argc, char** argv) {
-  const auto fail = [](const char* message, int status) {
-    std::fprintf(stderr, "gridwright: %s\n", message);
-    return status;
-  };
-  try {
-    gridwright::cli::run_command_line(gridwright::cli::all_commands(), argc, argv);
-    return 0;
-  } catch (const gridwright::InputError& fault) {
-    return fail(fault.what(), 2);
-  } catch (const std::bad_alloc&) {
-    return fail("out of memory", 1);
-  } catch (const std::exception& fault) {
-    return fail(fault.what(), 1);
-  }
+  using namespace gridwright::cli;
+  return exit_status_of([&] { run_command_line(all_commands(), argc, argv); });
 }

@@ -1,0 +1,91 @@
+#include <algorithm>
+#include <exception>
+#include <mutex>
+
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/info.h>
+#include <oneapi/tbb/task_arena.h>
+#include <oneapi/tbb/task_group.h>
+
+#include <gridwright/search/executor.hpp>
+
+namespace gridwright {
+namespace {
+
+/// Keeps up to `width` tasks under way: whichever thread ends one starts the next.
+class Relay {
+ public:
+  Relay(const Tasks& tasks, std::size_t width) : tasks_(tasks), width_(width) {}
+
+  void run() {
+    guarded([this] {
+      const std::scoped_lock lock(mutex_);
+      start_more();
+    });
+    group_.wait();
+    if (fault_) std::rethrow_exception(fault_);
+  }
+
+ private:
+  void start_more() {
+    while (!fault_ && under_way_ < width_) {
+      std::optional<Bytes> request = tasks_.next();
+      if (!request) return;
+      ++under_way_;
+      group_.run([this, bytes = std::move(*request)] { guarded([&] { carry_out(bytes); }); });
+    }
+  }
+
+  void carry_out(const Bytes& request) {
+    const Bytes reply = tasks_.work(request);
+    const std::scoped_lock lock(mutex_);
+    --under_way_;
+    tasks_.done(reply);
+    start_more();
+  }
+
+  /// An exception that reached TBB would cancel the parallel loops inside other tasks, and leave them half done.
+  template <class Step>
+  void guarded(Step step) {
+    try {
+      step();
+    } catch (...) {
+      const std::scoped_lock lock(mutex_);
+      if (!fault_) fault_ = std::current_exception();
+    }
+  }
+
+  const Tasks& tasks_;
+  std::size_t width_;
+  std::size_t under_way_ = 0;
+  std::exception_ptr fault_;
+  std::mutex mutex_;
+  tbb::task_group group_;
+};
+
+}  // namespace
+
+struct ThreadExecutor::Threads {
+  explicit Threads(int count)
+      : allowance(tbb::global_control::max_allowed_parallelism, std::max(count, tbb::info::default_concurrency())),
+        arena(count) {}
+
+  tbb::global_control allowance;  ///< Without it TBB starts no more threads than there are cores.
+  tbb::task_arena arena;
+};
+
+ThreadExecutor::ThreadExecutor(std::size_t threads)
+    : threads_(std::make_unique<Threads>(threads == 0 ? tbb::info::default_concurrency() : static_cast<int>(threads))) {
+}
+
+ThreadExecutor::~ThreadExecutor() = default;
+
+void ThreadExecutor::run(const Tasks& tasks) {
+  threads_->arena.execute([&] { Relay(tasks, workers()).run(); });
+}
+
+std::size_t ThreadExecutor::workers() const { return threads_->arena.max_concurrency(); }
+
+void ThreadExecutor::post(std::function<void()> work) { threads_->arena.enqueue(std::move(work)); }
+
+}  // namespace gridwright
