@@ -1,6 +1,7 @@
 #include <span>
 
 #include <gridwright/core/names.hpp>
+#include <gridwright/core/text.hpp>
 #include <gridwright/formats/csv.hpp>
 #include <gridwright/formats/datum_text.hpp>
 
@@ -15,6 +16,11 @@ std::string plain_text(const Datum& value) {
   return text;
 }
 
+void append_cell(std::string& out, const Datum& value) {
+  if (value.kind() == Datum::Kind::number) return append_csv_number(out, value.number());
+  append_csv_text(out, printable(plain_text(value)));
+}
+
 void flatten(const Datum& record, const std::string& prefix, Names& header, std::vector<std::string>& cells) {
   for (std::size_t i = 0; i < record.keys().size(); ++i) {
     const Datum& value = record.items()[i];
@@ -24,11 +30,7 @@ void flatten(const Datum& record, const std::string& prefix, Names& header, std:
     }
     const NameId column = header.intern(prefix + record.keys()[i]);
     cells.resize(header.size());
-    if (value.kind() == Datum::Kind::number) {
-      cells[column] = plain_text(value);
-    } else {
-      append_csv_text(cells[column], plain_text(value));
-    }
+    append_cell(cells[column], value);
   }
 }
 
@@ -50,6 +52,21 @@ std::string to_csv(const Datum& rows) {
     }
   }
   return text;
+}
+
+void write_csv_rows(std::size_t count, const RowMaker& row, const Datum& columns, Output& output) {
+  output.write(join(columns.keys(), ",") + '\n');
+  for (std::size_t i = 0; i < count; ++i) {
+    const Datum record = row(i);
+    std::string line;
+    for (const Datum& value : record.items()) {
+      append_cell(line, value);
+      line += ',';
+    }
+    line.back() = '\n';
+    output.write(line);
+  }
+  output.flush();
 }
 
 }  // namespace gridwright

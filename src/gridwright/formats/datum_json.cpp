@@ -47,10 +47,31 @@ Datum decode(const Json& json) {
   return datum;
 }
 
+/// JSON allows DEL and the C1 controls as they are, but a terminal may obey them.
+std::string dump(const Datum& datum, int indent) {
+  const std::string raw = encode(datum).dump(indent, ' ', false, Json::error_handler_t::replace);
+  std::string text;
+  for (std::size_t i = 0; i < raw.size(); ++i) {
+    const bool is_c1 = raw[i] == '\xc2' && static_cast<unsigned char>(raw[i + 1]) < 0xa0;
+    if (is_c1 || raw[i] == '\x7f') {
+      i += is_c1 ? 1 : 0;
+      text += fmt::format("\\u{:04x}", static_cast<unsigned char>(raw[i]));
+    } else {
+      text += raw[i];
+    }
+  }
+  return text;
+}
+
 }  // namespace
 
-std::string to_json(const Datum& datum) {
-  return encode(datum).dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+std::string to_json(const Datum& datum) { return dump(datum, 2) + '\n'; }
+
+void write_json_rows(std::size_t count, const RowMaker& row, const Datum& rest, Output& output) {
+  output.write("{\n  \"rows\": [");
+  for (std::size_t i = 0; i < count; ++i) output.write((i == 0 ? "\n    " : ",\n    ") + dump(row(i), -1));
+  output.write((count == 0 ? "]," : "\n  ],") + to_json(rest).substr(1));
+  output.flush();
 }
 
 Datum read_json(Input& input) {

@@ -1,18 +1,31 @@
 #pragma once
 
+#include <cstddef>
+#include <functional>
 #include <string>
 
 #include <gridwright/core/datum.hpp>
 #include <gridwright/formats/input.hpp>
+#include <gridwright/formats/output.hpp>
 
 // Results as JSON and CSV.
 namespace gridwright {
 
-/// Indented, with a final newline. Bytes that are not UTF-8 become U+FFFD.
+/// Indented, with a final newline. Control characters are escaped, and bytes that are not UTF-8 become U+FFFD.
 std::string to_json(const Datum& datum);
 
-/// A row for each record of a list, or one row for a record. Nested records become dotted columns.
+/// A row for each record of a list, or one row for a record. Nested records become dotted columns, and text is made
+/// printable.
 std::string to_csv(const Datum& rows);
+
+/// Makes one of many rows, so that they need not all be in memory.
+using RowMaker = std::function<Datum(std::size_t)>;
+
+/// A record of `rows`, each on one line, and then the values of `rest`, which has at least one.
+void write_json_rows(std::size_t count, const RowMaker& row, const Datum& rest, Output& output);
+
+/// For flat records that have the keys of `columns`, in the same order.
+void write_csv_rows(std::size_t count, const RowMaker& row, const Datum& columns, Output& output);
 
 /// For small documents. Throws InputError with the line.
 Datum read_json(Input& input);

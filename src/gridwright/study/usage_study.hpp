@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <gridwright/analysis/usage.hpp>
+#include <gridwright/core/datum.hpp>
+#include <gridwright/formats/read_options.hpp>
+#include <gridwright/model/log.hpp>
+
+namespace gridwright {
+
+/// A question about usage, as a user puts it. Empty text leaves a choice at its default.
+struct UsageRequest {
+  std::vector<std::string> logs;
+  ReadOptions reading;
+  std::string from;
+  std::string to;
+  std::vector<std::string> by;
+  std::map<std::string, std::vector<std::string>> only;  ///< From a column, such as `user`, to the names to keep.
+  std::string filter;
+  ChargeRule charge = ChargeRule::higher;
+  std::string rates_file;
+  std::string sort;  ///< A figure, with or without its unit.
+  std::optional<std::size_t> top;
+};
+
+/// Reads the logs and answers the request. Throws InputError.
+class UsageStudy {
+ public:
+  explicit UsageStudy(const UsageRequest& request);
+  UsageStudy(const UsageStudy&) = delete;
+  UsageStudy& operator=(const UsageStudy&) = delete;
+
+  /// The zone, window, charging rule and currency, and the records that were left out.
+  [[nodiscard]] Datum terms() const;
+
+  /// The names of the values that say what a row is about, which come before its figures.
+  [[nodiscard]] std::vector<std::string> labels() const;
+
+  /// Rows are made on demand, since there may be one for each of millions of runs.
+  [[nodiscard]] std::size_t size() const { return report_.lines().size(); }
+  [[nodiscard]] Datum row(std::size_t position) const;
+
+  /// The sum of the rows that are not among the top ones; null if there are none.
+  [[nodiscard]] Datum others() const;
+  [[nodiscard]] Datum total() const { return figures(report_.total()); }
+
+  /// A list: what each allocation grants, and what is used and left at the end of the window.
+  [[nodiscard]] Datum allocations() const;
+
+  /// A list of the runs that are furthest above their allocation.
+  [[nodiscard]] Datum overruns() const;
+
+  [[nodiscard]] std::vector<std::string> notices() const;
+
+ private:
+  [[nodiscard]] Datum figures(const UsageLine& line) const;
+  [[nodiscard]] Datum moment(Time time) const;
+  [[nodiscard]] double money(Amount smallest_units) const;
+  [[nodiscard]] bool is_by_job() const;
+
+  Log log_;
+  std::optional<Rates> rates_;
+  UsageQuery query_;
+  UsageReport report_;
+};
+
+}  // namespace gridwright
