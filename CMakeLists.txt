@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(gridwright VERSION 0.1.0 LANGUAGES CXX)
 
 option(GRIDWRIGHT_TESTS "Build the tests" OFF)
+option(GRIDWRIGHT_FUZZ "Build the fuzzers; needs Clang" OFF)
 option(GRIDWRIGHT_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -31,4 +32,9 @@ add_subdirectory(apps)
 if(GRIDWRIGHT_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+
+if(GRIDWRIGHT_TESTS OR GRIDWRIGHT_FUZZ)
+  enable_testing()
+  add_subdirectory(tests/fuzz)
 endif()

@@ -1,9 +1,10 @@
 # Every target first installs the Debian packages that it lacks, unless a conda environment is active.
 
-.PHONY: all demo test sanitize lint format bench clean
+.PHONY: all demo test sanitize fuzz lint format bench clean
 .NOTPARALLEL:
 
 CMAKE_FLAGS ?=
+FUZZ_LIMIT ?= -runs=4000
 PROGRAM = build/release/bin/gridwright
 
 all:
@@ -25,6 +26,12 @@ sanitize:
 	@cmake --preset sanitize --log-level=WARNING -DGRIDWRIGHT_TESTS=ON $(CMAKE_FLAGS) > /dev/null
 	@cmake --build --preset sanitize --target unit_tests
 	@ctest --preset sanitize --parallel $$(getconf _NPROCESSORS_ONLN)
+
+fuzz:
+	@scripts/install-packages build fuzz
+	@cmake --preset fuzz --log-level=WARNING -DGRIDWRIGHT_FUZZ_LIMIT=$(FUZZ_LIMIT) > /dev/null
+	@cmake --build --preset fuzz
+	@ctest --preset fuzz --parallel $$(getconf _NPROCESSORS_ONLN)
 
 lint:
 	@scripts/install-packages build test lint
