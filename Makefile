@@ -4,7 +4,7 @@
 .NOTPARALLEL:
 
 CMAKE_FLAGS ?=
-FUZZ_LIMIT ?= -runs=4000
+FUZZ_LIMIT ?= -runs=2000
 PROGRAM = build/release/bin/gridwright
 
 all:

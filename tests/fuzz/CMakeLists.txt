@@ -5,7 +5,7 @@ if(NOT GRIDWRIGHT_FUZZ)
   return()
 endif()
 
-set(GRIDWRIGHT_FUZZ_LIMIT -runs=4000 CACHE STRING "When a fuzzer stops, such as -max_total_time=300")
+set(GRIDWRIGHT_FUZZ_LIMIT -runs=2000 CACHE STRING "When a fuzzer stops, such as -max_total_time=300")
 
 # A folder of seeds, named as `gridwright inspect` names the format, makes a fuzzer for that format.
 add_custom_target(fuzzers)

@@ -108,10 +108,12 @@ class ChunkPipeline {
     }
     log_.skipped.add("damaged", chunk.damage.size());
     chunk.damage.clear();
-    if (const char* where = std::exchange(chunk.half_written, nullptr)) {
-      log_.notices.push_back(place_of(chunk, where).locate("left out: the last line is half-written"));
-      log_.skipped.add("half_written");
-    }
+    if (chunk.unfinished == nullptr) return;
+    log_.notices.push_back(place_of(chunk, chunk.unfinished)
+                               .locate(chunk.is_half_written
+                                           ? "left out: the last line is half-written"
+                                           : "the last line has no newline, but all its fields, so it counts"));
+    log_.skipped.add("half_written", chunk.is_half_written ? 1 : 0);
   }
 
   /// Sizes the columns once from the rate of jobs so far, which saves copying them as they grow.

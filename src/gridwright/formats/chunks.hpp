@@ -32,8 +32,9 @@ struct Chunk {
 
   std::vector<std::pair<const char*, std::string>> damage;
 
-  /// Where a last record begins that was left out because it is still being written.
-  const char* half_written = nullptr;
+  /// Where a last record without its newline begins, and whether it was left out as still being written.
+  const char* unfinished = nullptr;
+  bool is_half_written = false;
 };
 
 /// How a format is read in chunks.

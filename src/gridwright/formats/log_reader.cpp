@@ -35,6 +35,7 @@ InputError unknown_format(Input& input) {
   const std::string_view first = trim(take_until(head, '\n'));
   std::string_view remedy = "a job table needs a header such as 'submit,runtime,cores'";
   if (std::ranges::count(first, '|') >= 3) remedy = "for sacct without a header, name the columns with --columns";
+  if (trim(head).starts_with("------")) remedy = "if it is from sacct, export it again with --parsable2";
   return {Place{input.name(), line}, "{} does not begin a log of any known format; {}", quote(first), remedy};
 }
 
@@ -163,10 +164,6 @@ class Gatherer {
   bool read_table(Input& input, const fs::path& path) {
     const bool swf = is_swf(input.head(), options_);
     if (!swf && !is_job_csv(input.head(), options_)) return false;
-    if (trim(input.head()).starts_with("JobID  ")) {
-      throw InputError(Place{input.name(), 1},
-                       "this is sacct's table for people, which cuts names short; export with --parsable2");
-    }
     note_format(swf ? "swf" : "csv");
     Log table = swf ? read_swf(input, options_) : read_job_csv(input, options_);
     if (path.filename().string().starts_with("jobs.csv")) {

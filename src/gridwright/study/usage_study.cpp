@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 
+#include <gridwright/analysis/periods.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/log_reader.hpp>
@@ -20,8 +21,13 @@ constexpr std::array<std::string_view, 6> run_details{"user", "account", "queue"
 Log read_for(const UsageRequest& request) {
   ReadOptions options = request.reading;
   const bool may_need_any = !request.filter.empty();
+  const bool has_rates = !request.rates_file.empty();
+  const auto is_plain = [](const std::string& key) { return key == "user" || find_period(key); };
+  const bool is_by_user =
+      std::ranges::all_of(request.by, is_plain) && request.only.size() == request.only.count("user");
   options.wanted = {.requests = may_need_any,
-                    .holdings = may_need_any || !request.rates_file.empty() || request.charge == ChargeRule::billing,
+                    .holdings = may_need_any || has_rates || request.charge == ChargeRule::billing,
+                    .affiliations = may_need_any || has_rates || !is_by_user,
                     .name = request.filter.find("name") != std::string::npos,
                     .hosts = request.filter.find("hosts") != std::string::npos};
   return read_logs(request.logs, options);

@@ -44,7 +44,7 @@ class Finish {
   [[nodiscard]] bool is_whole() const {
     const double version = loose_number(record_[field::version]);
     if (!is_lsf_) return record_.size() >= index_ + 4;
-    if (version >= 10) return record_.size() >= after_list(index_ranges(), 3);
+    if (version >= 10) return record_.size() >= after_list(index_ranges(), 3) + 1;
     if (version >= 9) return limit_ > 0 && record_.size() >= limit_ + run_folder;
     return record_.size() >= tail_ + (version >= 7.06 ? offset::pairs : version >= 7 ? 46 : version >= 6 ? 41 : 34);
   }
@@ -84,7 +84,7 @@ class Finish {
 
  private:
   /// Positions after the run limit, from 9.1 on.
-  static constexpr std::size_t effective_requirement = 3, run_folder = 13;
+  static constexpr std::size_t effective_requirement = 3, run_folder = 14;
 
   /// The position after a count and its items; past the end if there is no count.
   [[nodiscard]] std::size_t after_list(std::size_t at, std::size_t item_size) const {

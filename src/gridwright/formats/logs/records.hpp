@@ -19,11 +19,12 @@ inline bool is_unfinished(const Chunk& chunk, std::string_view record) {
 /// Calls `read`, and reports an InputError from it as damage to `record`, or as a line that is still being written.
 template <class Read>
 void read_record(Chunk& chunk, std::string_view record, Read read) {
+  if (is_unfinished(chunk, record)) chunk.unfinished = record.data();
   try {
     read();
   } catch (const InputError& fault) {
     if (is_unfinished(chunk, record)) {
-      chunk.half_written = record.data();
+      chunk.is_half_written = true;
     } else {
       chunk.damaged(std::to_address(record.begin()), fault.what());
     }

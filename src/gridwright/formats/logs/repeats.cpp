@@ -60,7 +60,7 @@ class Merger {
     };
     std::ranges::sort(rows, {}, [&](Row row) {
       return std::tuple(job_of(row), jobs_.submit[row].seconds(), known_or(jobs_.start[row].seconds(), forever),
-                        !is_instant(row), row);
+                        known_or(jobs_.end[row].seconds(), forever), row);
     });
     kept_.clear();
     for (const Row row : rows) {
@@ -102,30 +102,33 @@ class Merger {
     return state == JobState::requeued || state == JobState::preempted || state == JobState::node_failure;
   }
 
-  /// A run that gave way to the next in the second in which it began.
-  [[nodiscard]] bool is_instant(Row row) const {
-    return jobs_.start[row] == jobs_.end[row] && (was_interrupted(row) || jobs_.state[row] == JobState::resized);
+  /// Whether the job's next run may have the same start: after a resize, or a requeue in its first second.
+  [[nodiscard]] bool may_share_start(Row row) const {
+    return jobs_.state[row] == JobState::resized || (was_interrupted(row) && jobs_.start[row] == jobs_.end[row]);
   }
 
   [[nodiscard]] bool is_same_run(Row earlier, Row later) const {
-    if (jobs_.submit[earlier] != jobs_.submit[later]) return false;
     const Time start = jobs_.start[earlier];
-    if (kind_ == Repeats::identical) return start == jobs_.start[later] && jobs_.end[earlier] == jobs_.end[later];
+    const bool ends_alike = jobs_.end[earlier] == jobs_.end[later];
+    // A dump without submission times has the start in their place.
+    if (jobs_.submit[earlier] != jobs_.submit[later] && jobs_.submit[later] != start) return false;
+    if (kind_ == Repeats::identical) return start == jobs_.start[later] && ends_alike;
     if (!has_started(later)) return !has_started(earlier) || jobs_.state[later] == JobState::pending;
-    if (start == jobs_.start[later]) return is_instant(earlier) == is_instant(later);
+    if (start == jobs_.start[later]) return ends_alike || !may_share_start(earlier);
     // Until a run has ended, nothing tells in which of the two autumn hours it began.
     return is_going(earlier) && jobs_.end[earlier] != jobs_.start[later] &&
            zone_.instants(zone_.civil(start.seconds())).later == jobs_.start[later].seconds();
   }
 
   /// Of two records of a run, the one that knows more ranks higher.
-  [[nodiscard]] std::tuple<bool, bool, double, double, std::int32_t, bool> rank(Row row) const {
+  [[nodiscard]] std::tuple<bool, bool, double, double, std::int32_t, bool, double> rank(Row row) const {
     return {has_started(row),
             !is_going(row),
             known_or(jobs_.end[row].seconds(), 0),
             known_or(jobs_.cpu_seconds[row], -1),
             jobs_.cores_held(row),
-            jobs_.cluster.id(row) != 0};
+            jobs_.cluster.id(row) != 0,
+            -jobs_.submit[row].seconds()};
   }
 
   void finish_job() {

@@ -74,10 +74,12 @@ void add_run(const Run& run, const WantedColumns& wanted, JobTable& jobs) {
   jobs.id.set(row, run.id);
   jobs.cluster.set(row, run.cluster);
   jobs.user.set(row, run.user);
-  jobs.group.set(row, run.group);
-  jobs.account.set(row, run.account);
-  jobs.queue.set(row, run.queue);
-  jobs.qos.set(row, run.qos);
+  if (wanted.affiliations) {
+    jobs.group.set(row, run.group);
+    jobs.account.set(row, run.account);
+    jobs.queue.set(row, run.queue);
+    jobs.qos.set(row, run.qos);
+  }
   jobs.state.set(row, run.state);
   if (wanted.name) jobs.name.set(row, run.name);
   if (is_known(run.cores)) jobs.cores.set(row, static_cast<std::int32_t>(run.cores));

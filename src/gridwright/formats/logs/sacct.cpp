@@ -18,7 +18,6 @@ struct Dump {
   std::string header;
   std::atomic<std::size_t> hour_off = 0;
   std::atomic<std::size_t> continued_lines = 0;
-  std::atomic<bool> may_be_cut = false;
 
   [[nodiscard]] std::string_view id_of(const SacctCells& cells) const {
     return layout.cell(cells, layout.has(id) ? id : raw_id);
@@ -60,6 +59,8 @@ class SacctRows {
       if (cells_.size() < layout_.size()) {
         if (trim(cells_.text()).empty() || continues_last_cell() || cells_.text().starts_with('#')) continue;
         join_lines(rest);
+      } else if (!layout_.ends_well(cells_)) {
+        join_lines(rest);
       }
       read_record(chunk_, cells_.text(), [&] { read_row(); });
     }
@@ -81,12 +82,15 @@ class SacctRows {
     if (!layout_.may_continue(cells_.size())) return;
     SacctCells joined = cells_;
     std::string_view ahead = rest;
-    for (int line = 0; line < most_lines && joined.size() < layout_.size() && !ahead.empty(); ++line) {
+    for (int line = 0; line < most_lines && !ahead.empty(); ++line) {
       next_.take_line(ahead, layout_.separator());
-      if (layout_.is_record(next_)) return;  // The row was cut short, and must not swallow the next.
+      // A row that was cut short must not swallow the next. Where rows begin with text, its last line looks whole too.
+      if (joined.size() > 1 && layout_.is_record(next_)) return;
       joined.join(next_);
+      if (joined.size() >= layout_.size() && layout_.ends_well(joined)) break;
     }
     if (!layout_.is_record(joined)) return;
+    if (cells_.size() == 1) ++dump_.continued_lines;
     cells_ = std::move(joined);
     rest = ahead;
   }
@@ -109,9 +113,6 @@ class SacctRows {
     }
     may_go_on_ = layout_.ends_in_free_text() && !job.ends_with(".extern") &&
                  (!job.ends_with(".batch") || layout_.last_field() != name);
-    if (is_unfinished(chunk_, cells_.text()) && layout_.last_field() != unused && !layout_.ends_in_free_text()) {
-      dump_.may_be_cut = true;
-    }
   }
 
   /// A job's own row sums its steps. Where it says 0, only steps show that anything was measured.
@@ -175,14 +176,16 @@ class SacctRows {
     if (!set_times(times, run)) ++dump_.hour_off;
     run.submit = known_or(run.submit, known_or(run.start, known_or(run.end, known_or(run.eligible, 0))));
 
-    const bool was_only_cancelled = run.state == JobState::cancelled && run.start == run.end && !layout_.has(hosts);
+    const bool held_nothing = cell(nodes) == "0" || cell(cores) == "0" || (layout_.has(tres) && cell(tres).empty());
+    const bool was_never_placed =
+        layout_.has(hosts) ? run.hosts == "None assigned" : run.start == run.end && held_nothing;
     const bool is_waiting = run.state == JobState::pending && !(times.elapsed > 0);
-    if (run.hosts == "None assigned" || was_only_cancelled || is_waiting) run.start = Run::none;
+    if (was_never_placed || is_waiting) run.start = Run::none;
     if (!is_known(run.start)) {
-      if (times.elapsed > 0 && run.hosts != "None assigned") throw InputError("the job has an Elapsed and no Start");
+      if (times.elapsed > 0 && !was_never_placed) throw InputError("the job has an Elapsed and no Start");
       if (!is_known(times.end.earlier) && run.state == JobState::unstated) run.state = JobState::pending;
     } else if (layout_.has(end) && !is_known(times.end.earlier)) {
-      run.state = JobState::running;
+      if (run.state == JobState::unstated) run.state = JobState::running;
       run.end = known_or(run.end, run.start);  // Without Elapsed, the reader extends it to the dump's last stamp.
     }
   }
@@ -287,9 +290,6 @@ class SacctReader : public LogReader {
     if (!dump.has_stamps()) log_.jobs.origin.reset();
     hour_off_ += dump.hour_off;
     continued_lines_ += dump.continued_lines;
-    if (dump.may_be_cut) {
-      log_.notices.push_back(Place{input.name()}.locate("the last line has no newline; it was taken to be whole"));
-    }
   }
 
   void finish() override {

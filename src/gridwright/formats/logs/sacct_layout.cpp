@@ -243,6 +243,10 @@ std::vector<std::string_view> SacctLayout::unused_names() const {
   return names;
 }
 
+bool SacctLayout::ends_well(const SacctCells& cells) const {
+  return first_free_ >= size() - 1 || fits(columns_.back().shape, cells[cells.size() - 1]);
+}
+
 bool SacctLayout::begins_record(const SacctCells& cells) const {
   bool has_evidence = false;
   for (std::size_t i = 0; i < std::min({cells.size(), size(), first_free_}); ++i) {

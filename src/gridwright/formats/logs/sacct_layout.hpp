@@ -117,6 +117,9 @@ class SacctLayout {
   [[nodiscard]] bool ends_in_free_text() const { return columns_.back().shape == SacctShape::free_text; }
   [[nodiscard]] SacctField last_field() const { return columns_.back().field; }
 
+  /// Whether the last cell could end a record. If not, separators in a text may hide that the record goes on.
+  [[nodiscard]] bool ends_well(const SacctCells& cells) const;
+
   /// Whether the cells, however few, look like the first of a record.
   [[nodiscard]] bool begins_record(const SacctCells& cells) const;
 
