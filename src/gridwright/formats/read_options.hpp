@@ -9,8 +9,9 @@ namespace gridwright {
 
 /// The columns that a reader of a scheduler's log may leave out, to save time and memory.
 struct WantedColumns {
-  bool requests = true;      ///< What a replay needs beyond cores: nodes, memory, GPUs per node, features and the like.
-  bool holdings = true;      ///< `allocated_memory` and `billing`.
+  bool requests = true;  ///< What a replay needs beyond cores: nodes, memory, GPUs per node, features and the like.
+  bool allocated_memory = true;
+  bool billing = true;
   bool affiliations = true;  ///< `group`, `account`, `queue` and `qos`.
   bool name = false;
   bool hosts = false;

@@ -26,7 +26,8 @@ Log read_for(const UsageRequest& request) {
   const bool is_by_user =
       std::ranges::all_of(request.by, is_plain) && request.only.size() == request.only.count("user");
   options.wanted = {.requests = may_need_any,
-                    .holdings = may_need_any || has_rates || request.charge == ChargeRule::billing,
+                    .allocated_memory = may_need_any || has_rates,
+                    .billing = may_need_any || request.charge == ChargeRule::billing,
                     .affiliations = may_need_any || has_rates || !is_by_user,
                     .name = request.filter.find("name") != std::string::npos,
                     .hosts = request.filter.find("hosts") != std::string::npos};

@@ -73,7 +73,8 @@ class Finish {
     if (limit_ > 0) run.limit = digits_value(record_[limit_]);
     const std::string_view effective = limit_ > 0 ? record_[limit_ + effective_requirement] : "";
     const std::string_view requirement = contains(effective, "rusage[") ? effective : record_[field::requirement];
-    if (wanted.requests || wanted.holdings || contains(requirement, "ngpus")) read_lsf_reservation(requirement, run);
+    if (wanted.requests || wanted.allocated_memory || contains(requirement, "ngpus"))
+      read_lsf_reservation(requirement, run);
     if (wanted.requests) {
       run.is_exclusive = is_lsf_exclusive(record_[field::options]);
       run.after = lsf_dependencies(record_[field::dependency]);

@@ -48,9 +48,10 @@ void add_outcome(const Run& run, const WantedColumns& wanted, Row row, JobTable&
   if (wanted.hosts) jobs.hosts.set(row, run.hosts);
   if (run.lacks_allocation) return jobs.allocated_cores.set(row, 0);
   set_count(jobs.allocated_gpus, row, run.gpus);
-  if (!wanted.holdings) return;
-  set_amount(jobs.allocated_memory, row, known_or(run.memory, run.memory_per_core * run.cores));
-  if (run.billing >= 0 && run.billing <= most_amount) jobs.billing.set(row, run.billing);
+  if (wanted.allocated_memory) {
+    set_amount(jobs.allocated_memory, row, known_or(run.memory, run.memory_per_core * run.cores));
+  }
+  if (wanted.billing && run.billing >= 0 && run.billing <= most_amount) jobs.billing.set(row, run.billing);
 }
 
 }  // namespace

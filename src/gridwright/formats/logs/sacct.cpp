@@ -192,7 +192,8 @@ class SacctRows {
 
   void read_size(Run& run) const {
     const std::string_view held = cell(tres);
-    if (wanted_.requests || wanted_.holdings || !layout_.has(cores) || contains(held, "gpu")) {
+    const bool wants_memory = wanted_.requests || wanted_.allocated_memory;
+    if (wants_memory || wanted_.billing || !layout_.has(cores) || contains(held, "gpu")) {
       TresReader(run).add_list(held.empty() ? cell(asked_tres) : held);
     }
     if (!cell(cores).empty()) {
@@ -208,7 +209,7 @@ class SacctRows {
     const double node_count = std::fmax(run.nodes, 1);
     if (!is_known(run.gpus) && !cell(gres).empty()) run.gpus = gres_gpus(cell(gres), run);
     if (!is_known(run.gpus) && !cell(asked_gres).empty()) run.gpus = gres_gpus(cell(asked_gres), run) * node_count;
-    if (wanted_.requests || wanted_.holdings) read_asked_memory(node_count, run);
+    if (wants_memory) read_asked_memory(node_count, run);
   }
 
   /// sacct shortens large counts, as in `2K`, unless it is run with --noconvert.
