@@ -125,6 +125,10 @@ def test_sacct_with_any_columns_and_any_names(gridwright):
         assert [(r["user"], r["account"], r["core_seconds"]) for r in report] == [("ann", "p", 7 * 10800)], names
 
 
+def test_a_job_table_with_sacct_like_names_stays_one(gridwright):
+    assert totals(gridwright, "jobid,submit,start,end,ncpus\n1,0,0,10,2\n") == (1, 20)
+
+
 def test_a_name_cannot_move_a_job_to_another_user(gridwright):
     log = "JobID|Elapsed|NCPUS|JobName|User|Comment\n1|01:00:00|1|x|bob|eve|\n"
     assert "it could be 'eve' or 'bob'" in gridwright.error("usage", gridwright.write("log", log))
@@ -141,6 +145,7 @@ def test_a_row_cut_short_does_not_swallow_the_next(gridwright):
     [
         ("1|ann|01:00:00|2\n", "--columns"),
         ("JobID|User|Elapsed\n1|ann|01:00:00\n", "needs an AllocCPUS column"),
+        ("JobID,Elapsed,AllocTRES\n1,01:00:00,cpu=1,gres/gpu=1\n", "export without --delimiter"),
         ("JobID|User|NCPUS\n1|ann|1\n", "needs an Elapsed column"),
         ("JobID|Elapsed|NCPUS\n1|01:00:00|two\n", "log:2: AllocCPUS is 'two'"),
         ("JobID|Elapsed|NCPUS\n1|1 hour|2\n", "log:2: Elapsed is '1 hour'"),
@@ -196,6 +201,16 @@ def test_pbs_reruns_and_running_jobs(gridwright):
     assert has(running, id="9[1].srv", runtime=500, cores=4, memory=4096, exclusive=1)
     parent = "03/10/2025 10:00:00;E;9[].srv;user=u2 ctime=1741599000 start=1741600300 end=1741600800 exec_host=n1/0\n"
     assert totals(gridwright, (SEEDS / "pbs/starts").read_text() + parent) == (2, 2400)
+
+
+@pytest.mark.parametrize("zone", ["UTC", "Europe/Berlin"])
+def test_a_torque_rerun_across_the_change_of_clocks(gridwright, zone):
+    def start(stamp, job, time):
+        return f"10/26/2025 {stamp};S;{job}.srv;user=u ctime=1761430000 start={time} exec_host=n/0\n"
+
+    # The first job starts at 00:30Z, and is rerun at 01:20Z.
+    log = start("02:30:00", 1, 1761438600) + start("02:10:00", 2, 1761441000) + "10/26/2025 02:20:00;R;1.srv;\n"
+    assert totals(gridwright, log, options=["--tz", zone]) == (2, 3000 + 600)
 
 
 def test_grid_engine_tasks_add_cpu_time_and_no_slots(gridwright):

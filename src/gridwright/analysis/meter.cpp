@@ -116,8 +116,10 @@ Usage Meter::usage_in(const Window& window) const {
   const Amount cores = jobs_.cores_held(row_);
   usage.wall = part.of(wall_);
   usage.core = usage.charged = usage.wall * cores;
-  usage.gpu = usage.wall * gpus_held(jobs_, row_);
-  usage.memory = usage.wall * kibibytes_held(jobs_, row_);
+  if (jobs_.allocated_cores[row_] != 0) {  // Else it held nothing, whatever it asked for.
+    usage.gpu = usage.wall * gpus_held(jobs_, row_);
+    usage.memory = usage.wall * kibibytes_held(jobs_, row_);
+  }
   if (const double weight = jobs_.billing[row_]; rule_ == ChargeRule::billing && weight >= 0) {
     constexpr int precision = 1'000'000;
     usage.charged = part.of(Amount{wall_} * std::llround(std::min(weight, most_units) * precision) / precision);

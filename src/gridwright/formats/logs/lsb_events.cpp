@@ -54,7 +54,7 @@ class EventsReader : public LogReader {
     check_time(time);
     latest_ = std::max(latest_, time);
     if (type == "JOB_NEW") return submit(record);
-    if (type == "JOB_START") return start(record, time);
+    if (type == "JOB_START") return start(record, time, is_unfinished(chunk, record.text()));
     if (type == "JOB_STATUS") return change_status(record, time, chunk);
     if (type == "JOB_SWITCH") return switch_queue(record);
     if (type == "JOB_MODIFY2") return modify(record);
@@ -101,12 +101,12 @@ class EventsReader : public LogReader {
     jobs_.insert_or_assign(id_at(record, id_field), std::move(job));
   }
 
-  void start(const LsfRecord& record, double time) {
+  void start(const LsfRecord& record, double time, bool may_be_cut) {
     constexpr std::size_t host_count = 9;
     const std::size_t count = record.count("execution hosts", host_count);
     std::size_t index = host_count + count + 4;
     if (record.is_quoted(index)) ++index;  // LSF has a user group here.
-    record.require(index);
+    record.require(index + (may_be_cut ? 1 : 0));
     Run run{.submit = time};
     std::string hosts;
     read_lsf_hosts(record, host_count + 1, count, run, options_.wanted.hosts ? &hosts : nullptr);
@@ -120,7 +120,7 @@ class EventsReader : public LogReader {
     constexpr double pending = 1, held = 2, exited = 32, done = 64;
     const bool has_usage = record[has_usage_field] == "1";
     const std::size_t index_field = has_usage_field + (has_usage ? usage_figures : 0) + 2;
-    record.require(index_field);
+    record.require(index_field + (is_unfinished(chunk, record.text()) ? 1 : 0));
     const double status = needed_number("the status", record[status_field]);
     const double index = needed_number("the array index", record[index_field]);
     const std::int64_t id = id_at(record, id_field);

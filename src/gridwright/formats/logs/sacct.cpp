@@ -310,6 +310,9 @@ class SacctReader : public LogReader {
     const auto warn = [&](bool is_met, std::string_view remark) {
       if (!is_met) log_.notices.push_back(Place{place.source}.locate(remark));
     };
+    if (dump.layout.separator() == "," && has(tres, asked_tres, usage)) {
+      throw InputError(place, "commas part both the columns and the lists of TRES; export without --delimiter");
+    }
     require(has(id, raw_id, user), "a JobID column");
     require(has(elapsed) || (has(start) && has(end)), "an Elapsed column, or Start and End");
     require(has(cores, tres, core_time, asked_cores, asked_tres), "an AllocCPUS column");

@@ -193,7 +193,7 @@ SacctLayout::SacctLayout(std::span<const std::string_view> names, std::string_vi
     const KnownColumn* known = find_column(name);
     Column column{std::string(name), known != nullptr ? known->field : F::unused, name.empty() ? nothing : anything};
     if (known != nullptr) column.shape = known->shape;
-    if (separator == "," && (column.shape == tres || column.field == F::hosts)) column.shape = free_text;
+    if (separator == "," && column.field == F::hosts) column.shape = free_text;
     if (column.field != F::unused && !has(column.field)) positions_[static_cast<std::size_t>(column.field)] = size();
     if (is_free(column.shape)) first_free_ = std::min(first_free_, size());
     columns_.push_back(std::move(column));
@@ -216,8 +216,9 @@ std::optional<SacctLayout> SacctLayout::from_header(std::string_view line) {
   SacctLayout layout(names, separator);
   const bool has_id = layout.has(F::id) || layout.has(F::raw_id);
   const bool has_size = layout.has(F::cores) || layout.has(F::tres) || layout.has(F::core_time);
-  // With another separator, the same few names could head a job table.
-  const bool is_sacct = separator == "|" ? has_id || has_size : has_id && has_size;
+  // The same few names could head a job table, though hardly in sacct's own capitals.
+  const bool is_sacct = (contains(line, "JobID") || contains(line, "CPU") || contains(line, "TRES")) &&
+                        (separator == "|" ? has_id || has_size : has_id && has_size);
   return is_sacct ? std::optional(std::move(layout)) : std::nullopt;
 }
 
