@@ -44,7 +44,9 @@ Arguments collect(const CLI::App& parser, const Command& command, std::vector<st
     const std::string name = extra.substr(0, extra.find('='));
     throw InputError("{} has no option {}; {}", command.name, quote(name), suggest(name, names));
   }
-  if (!command.inputs.empty() && arguments.inputs.empty()) {
+  const bool settings_may_give_inputs =
+      parser.get_option_no_throw("--config") != nullptr && (arguments.has("config") || arguments.has("set"));
+  if (!command.inputs.empty() && arguments.inputs.empty() && !settings_may_give_inputs) {
     throw InputError("{} needs {}. For example:\n  {}", command.name, command.inputs, command.example);
   }
   return arguments;

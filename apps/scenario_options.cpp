@@ -22,7 +22,8 @@ constexpr auto log_shorthands = std::to_array<Shorthand>({
 });
 
 constexpr auto scenario_shorthands = std::to_array<Shorthand>({
-    {{"policy", "NAME", "fcfs, easy or conservative; easy by default"}, "scheduler.policy"},
+    {{"policy", "NAME", "fcfs, easy, conservative, maui or slurm; by default that of --config, else easy"},
+     "scheduler.policy"},
     {{"cores", "N", "The machine's size; by default what the log states, else its peak use"}, "cores"},
     {{"from", "TIME", "Keep the jobs submitted at or after this date or time"}, "workload.from"},
     {{"to", "TIME", "Keep the jobs submitted before this date or time"}, "workload.to"},
@@ -30,6 +31,8 @@ constexpr auto scenario_shorthands = std::to_array<Shorthand>({
     {{"seed", "N", "Decides every random draw; 1 by default"}, "seed"},
 });
 
+constexpr Option config_option{"config", "FILE",
+                               "A file of the scheduler's own configuration, such as maui.cfg or slurm.conf", true};
 constexpr Option set_option{"set", "KEY=VALUE", "Change a setting; 'gridwright settings' lists them", true};
 
 std::vector<Option> with(std::span<const Shorthand> shorthands, std::vector<Option> more) {
@@ -54,6 +57,7 @@ std::vector<Option> with_log_options(std::vector<Option> more) {
 }
 
 std::vector<Option> with_scenario_options(std::vector<Option> more) {
+  more.insert(more.begin(), config_option);
   return with(scenario_shorthands, with_log_options(std::move(more)));
 }
 
@@ -68,6 +72,8 @@ void apply_log_options(const Arguments& arguments, Settings& settings) {
 
 Settings scenario_of(const Arguments& arguments) {
   Settings settings = read_scenario(arguments.inputs);
+  if (arguments.has(config_option.name))
+    settings.at("config_files", {"--config"}).assign(arguments.values(config_option.name), {"--config"});
   apply(scenario_shorthands, arguments, settings);
   apply_log_options(arguments, settings);
   return settings;

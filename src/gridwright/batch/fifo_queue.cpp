@@ -61,7 +61,7 @@ Ticket FifoQueue::next_that_fits(const Room& room, Time now, BackfillOrder order
     const Jobs& jobs = lane_jobs_[lane];
     const auto fits = [&](std::size_t node) {
       const Seconds length = jobs.least[node];
-      return length < forever && length <= longest && now + length <= until;
+      return length <= longest && now + length <= until;
     };
     const std::size_t leaves = jobs.leaves();
     if (fits(leaves + jobs.front)) return jobs.tickets[jobs.front];
@@ -72,6 +72,22 @@ Ticket FifoQueue::next_that_fits(const Room& room, Time now, BackfillOrder order
   return lanes_.next_that_fits(room, now, order, first, std::less());
 }
 
+void FifoQueue::set_aside(Ticket ticket) {
+  aside_.push_back(ticket);
+  show_as(ticket, hidden_length);
+}
+
+void FifoQueue::take_back() {
+  for (const Ticket ticket : aside_) show_as(ticket, (*this)[ticket].estimate);
+  aside_.clear();
+}
+
+void FifoQueue::show_as(Ticket ticket, Seconds estimate) {
+  auto& lane = lanes_.of_width((*this)[ticket].cores);
+  lane_jobs_[lane.jobs].set(ticket, estimate);
+  lane.shortest = lane_jobs_[lane.jobs].least[1];
+}
+
 void FifoQueue::Jobs::push(Ticket ticket, Seconds estimate) {
   if (tickets.size() == leaves()) repack();
   for (std::size_t node = leaves() + tickets.size(); node > 0 && least[node] > estimate; node /= 2)
@@ -79,15 +95,19 @@ void FifoQueue::Jobs::push(Ticket ticket, Seconds estimate) {
   tickets.push_back(ticket);
 }
 
-void FifoQueue::Jobs::erase(Ticket ticket) {
+inline void FifoQueue::Jobs::set(Ticket ticket, Seconds estimate) {
   std::size_t node = leaves() + front;
   if (tickets[front] != ticket) {
     node += count_before(&tickets[front], tickets.size() - front, [ticket](Ticket other) { return other < ticket; });
   }
-  for (Seconds value = forever; node > 0 && least[node] != value; node /= 2) {
+  for (Seconds value = estimate; node > 0 && least[node] != value; node /= 2) {
     least[node] = value;
     value = std::min(value, least[node ^ 1]);
   }
+}
+
+void FifoQueue::Jobs::erase(Ticket ticket) {
+  set(ticket, forever);
   if (least[1] == forever) {
     tickets.clear();
     front = 0;

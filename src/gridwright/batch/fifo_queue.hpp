@@ -42,6 +42,10 @@ class FifoQueue {
   /// Call `has_job_within` first.
   [[nodiscard]] Ticket next_that_fits(const Room& room, Time now, BackfillOrder order) const;
 
+  /// Hides a job that `next_that_fits` gave from further searches, until `take_back`.
+  void set_aside(Ticket ticket);
+  void take_back();
+
  private:
   /// The jobs of one width in order of arrival, under a tree of their least estimates.
   struct Jobs {
@@ -51,6 +55,7 @@ class FifoQueue {
 
     [[nodiscard]] std::size_t leaves() const { return least.size() / 2; }
     void push(Ticket ticket, Seconds estimate);
+    void set(Ticket ticket, Seconds estimate);
     void erase(Ticket ticket);
     void repack();
   };
@@ -58,6 +63,7 @@ class FifoQueue {
   [[nodiscard]] Ticket end_ticket() const { return first_ticket_ + static_cast<Ticket>(line_.size()); }
   Ticket next_waiting(Ticket from);
   void sort_into_lanes();
+  void show_as(Ticket ticket, Seconds estimate);
 
   /// From the oldest waiting job on, or from somewhat before. A job that has left has no cores, and in place of its
   /// row the ticket to skip to.
@@ -70,6 +76,7 @@ class FifoQueue {
   Lanes<std::uint32_t> lanes_;
   std::vector<Jobs> lane_jobs_;
   std::vector<std::uint32_t> spare_lanes_;
+  std::vector<Ticket> aside_;
 };
 
 }  // namespace gridwright

@@ -12,6 +12,9 @@ namespace gridwright {
 
 inline constexpr Ticket no_ticket = std::numeric_limits<Ticket>::max();
 
+/// A job of this length is still in its lane, but no search finds it.
+inline constexpr Seconds hidden_length = 1e300;
+
 /// A queue's jobs sorted into one lane per width. Within a lane only a job's length decides whether it fits, so the
 /// search for the next job that fits costs the number of widths, not of jobs.
 template <class Jobs>
@@ -42,7 +45,7 @@ class Lanes {
   template <class First, class Precedes>
   Ticket next_that_fits(const Room& room, Time now, BackfillOrder order, First first, Precedes precedes) const {
     Ticket best = no_ticket;
-    Seconds best_length = forever;
+    Seconds best_length = hidden_length / 2;
     auto lane = lanes_.begin();
     for (const Room::Step step : room.steps) {
       for (; lane != lanes_.end() && lane->cores <= step.cores; ++lane) {

@@ -51,7 +51,7 @@ Ticket RankedQueue::next_that_fits(const Room& room, Time now, BackfillOrder ord
 
 double RankedQueue::score(Ticket ticket, Time now) const {
   const Node& node = nodes_[ticket];
-  return weights_.score(node.request.cores, node.request.estimate, now - node.queued);
+  return node.bonus + weights_.score(node.request.cores, node.request.estimate, now - node.queued);
 }
 
 bool RankedQueue::precedes(Ticket a, Ticket b, Time now) const {

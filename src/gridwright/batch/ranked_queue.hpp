@@ -29,13 +29,39 @@ class RankedQueue {
   /// Calls `visit(ticket)` in queue order until it returns false.
   template <class Visitor>
   void visit_in_order(Time now, Visitor visit) {
-    for (bool goes_on = true; goes_on && visited_.size() < size();) {
-      visited_.push_back(head(now));
-      unlink(visited_.back());
-      goes_on = visit(visited_.back());
+    for (bool goes_on = true; goes_on && aside_.size() < size();) {
+      set_aside(head(now));
+      goes_on = visit(aside_.back());
     }
-    for (const Ticket ticket : visited_) link(ticket);
-    visited_.clear();
+    take_back();
+  }
+
+  /// Hides a job from further searches, until `take_back`.
+  void set_aside(Ticket ticket) {
+    aside_.push_back(ticket);
+    unlink(ticket);
+  }
+
+  void take_back() {
+    for (const Ticket ticket : aside_) link(ticket);
+    aside_.clear();
+  }
+
+  /// Adds a constant to the score of a job that was just pushed.
+  void set_bonus(Ticket ticket, double bonus) { nodes_[ticket].bonus = bonus; }
+
+  /// Gives every job the constant `bonus_of(request)`.
+  template <class Function>
+  void set_bonuses(Function bonus_of) {
+    const auto visit = [&](const auto& self, Ticket ticket) -> void {
+      if (ticket == no_ticket) return;
+      Node& node = nodes_[ticket];
+      node.bonus = bonus_of(node.request);
+      node.best_until = Time::dawn();
+      self(self, node.left);
+      self(self, node.right);
+    };
+    for (const auto& lane : lanes_.all()) visit(visit, lane.jobs);
   }
 
   [[nodiscard]] bool has_job_within(std::int32_t cores) const { return lanes_.has_job_within(cores); }
@@ -51,6 +77,7 @@ class RankedQueue {
     Ticket right = no_ticket;
     Ticket best = no_ticket;
     Time best_until;
+    double bonus = 0;
   };
 
   [[nodiscard]] double score(Ticket ticket, Time now) const;
@@ -72,7 +99,7 @@ class RankedQueue {
   Slots<Node> nodes_;
   Lanes<Ticket> lanes_;
   std::uint32_t arrivals_ = 0;
-  std::vector<Ticket> visited_;
+  std::vector<Ticket> aside_;
 };
 
 }  // namespace gridwright

@@ -59,7 +59,7 @@ void describe_group(const Setting& group, const std::string& prefix, std::string
     const std::string key = prefix + std::string(setting.name) + (setting.type == entries ? ".NAME" : "");
     page += fmt::format("\n{} `{}`\n\n{}\n", prefix.empty() ? "##" : "###", key, setting.help);
     // A group that also stands at the top is described there.
-    if (!setting.help.starts_with("As `")) describe_group(setting, key + ".", page);
+    if (!setting.help.starts_with("As at the top")) describe_group(setting, key + ".", page);
   }
 }
 

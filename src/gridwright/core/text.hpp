@@ -37,6 +37,7 @@ constexpr std::string_view take_while(std::string_view& rest, Predicate belongs)
 }
 
 std::string to_lower(std::string_view text);
+std::string to_upper(std::string_view text);
 bool equal_ignoring_case(std::string_view a, std::string_view b);
 
 /// Whether `word` is one of the blank-separated `words`, in any letter case.

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
+#include <string>
 
 #include <gridwright/core/time.hpp>
+#include <gridwright/model/cluster/credentials.hpp>
 
 namespace gridwright {
 
@@ -38,8 +41,28 @@ enum class BackfillOrder : std::uint8_t { queue, shortest };
 /// When the scheduler acts: after each arrival and completion, or once when all of an instant's are in.
 enum class Passes : std::uint8_t { event, instant };
 
+enum class Preemption : std::uint8_t { requeue, suspend, checkpoint, cancel };
+
 /// What the scheduler is told of a job's length.
 enum class Estimates : std::uint8_t { given, exact, predicted };
+
+/// Which of the nodes that could take a job are offered first.
+enum class NodeChoice : std::uint8_t { first, last, resume, fastest, smallest, emptiest, fullest, data };
+
+/// How past usage is remembered: in `depth` windows with the current one, each counting `decay` times the next.
+struct UsageWindows {
+  Seconds length = day;
+  std::int32_t depth = 7;
+  double decay = 1;
+};
+
+/// A term of the priority: a credential's target less its share of past usage, both in percent.
+struct FairShareRules {
+  double weight = 0;
+  Credential by = Credential::user;
+  UsageWindows windows;
+  std::map<std::string, double> targets;
+};
 
 /// How a space-shared site orders and starts its jobs.
 struct SchedulerRules {
@@ -50,6 +73,12 @@ struct SchedulerRules {
   PriorityWeights priority;
   Estimates estimates = Estimates::given;
   Seconds overrun = 0;  ///< How long a job may run past its limit.
+
+  // On nodes only.
+  NodeChoice node_choice = NodeChoice::first;
+  Preemption preemption = Preemption::requeue;
+  FairShareRules fair_share;
+  double staging_weight = 0;  ///< Priority for each minute that a job would spend staging.
 };
 
 }  // namespace gridwright

@@ -1,95 +1,209 @@
+#include <algorithm>
+#include <utility>
+
+#include <gridwright/analysis/cluster_audit.hpp>
 #include <gridwright/analysis/metrics.hpp>
+#include <gridwright/batch/cluster/cluster_site.hpp>
+#include <gridwright/batch/cluster/node_backfill.hpp>
 #include <gridwright/batch/pool_site.hpp>
+#include <gridwright/core/host_list.hpp>
+#include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/study/batch_site.hpp>
+#include <gridwright/study/configuration.hpp>
+#include <gridwright/study/dialect.hpp>
+#include <gridwright/study/node_settings.hpp>
+#include <gridwright/study/request_check.hpp>
+#include <gridwright/study/rule_settings.hpp>
 #include <gridwright/study/scheduler_settings.hpp>
 
 namespace gridwright {
 namespace {
 
-using enum SettingType;
+/// Decides what one space-shared site is: a pool if nothing about it needs nodes, since that is several times faster.
+class SitePlanner {
+ public:
+  SitePlanner(const Scope& scenario, const Scope& site, std::string name, const Workload& workload,
+              std::vector<std::string>& notices, std::shared_ptr<const Pace> pace)
+      : scenario_(scenario),
+        site_(site),
+        scheduler_(site.table("scheduler")),
+        nodes_(site.entries("nodes")),
+        name_(std::move(name)),
+        workload_(workload),
+        notices_(notices),
+        pace_(std::move(pace)),
+        config_(read_config_source(scenario)),
+        estimates_(scenario.table("workload").choice<Estimates>("estimates")) {}
 
-constexpr double most_cores = 1e9;
-
-SitePlan plan_pool(std::string name, Pool pool, const Scope& scheduler, const Scope& scenario,
-                   const std::shared_ptr<const Pace>& pace) {
-  const SchedulerRules rules =
-      read_scheduler_rules(scheduler, scenario.table("workload").choice<Estimates>("estimates"));
-  return {std::move(name), scheduler.text("policy"), pool.cores,
-          [=](Engine& engine, Ledger& ledger) { return std::make_unique<PoolSite>(engine, ledger, pool, rules, pace); },
-          [=](const JobTable& runs) { return audit_pool(runs, pool, rules.overrun, pace == nullptr); }};
-}
-
-std::int32_t implied_cores(const Scope& scenario, const Workload& workload, std::vector<std::string>& notices) {
-  if (scenario.has("cores")) return static_cast<std::int32_t>(scenario.integer("cores"));
-  if (workload.cores) return *workload.cores;
-  if (workload.logged.start.empty()) {
-    throw InputError(
-        "the machine's size is not known, and these jobs have no start times to tell it from; give --cores");
+  SitePlan plan() {
+    policy_ = config_.dialect != nullptr && !scheduler_.has("policy") ? std::string(config_.dialect->name)
+                                                                      : scheduler_.text("policy");
+    const auto named = std::ranges::find(dialects(), policy_, &Dialect::name);
+    const Dialect* own = named == dialects().end() ? nullptr : &*named;
+    if (own != nullptr && config_.dialect != nullptr && own != config_.dialect) {
+      throw scheduler_.error("policy", fmt::format("the configuration files are {}'s", config_.dialect->name));
+    }
+    if (own != nullptr) config_.dialect = own;
+    const bool jobs_need_nodes = !nodes_.empty() && !is_resized() && !node_requests_in(workload_.jobs).empty();
+    const bool needs_nodes = config_.dialect != nullptr || has_rules(site_) || asks_for_nodes(scheduler_) ||
+                             jobs_need_nodes || describes_real_nodes(nodes_);
+    return needs_nodes ? plan_cluster(own != nullptr) : plan_pool();
   }
-  const double peak = std::min(peak_cores(workload.logged), most_cores);
-  notices.push_back(
-      fmt::format("the log does not state the machine's size, so its peak use of {} cores is taken; "
-                  "--cores sets another",
-                  format_number(peak)));
-  return static_cast<std::int32_t>(peak);
-}
 
-Pool read_pool(const Scope& site) {
-  double cores = 0;
-  double speed = 0;
-  for (const Scope& nodes : site.entries("nodes")) {
-    if (cores > 0 && nodes.number("speed") != speed) throw nodes.error("speed", "the nodes of a pool have one speed");
-    cores += nodes.number("count") * nodes.number("cores");
-    speed = nodes.number("speed");
+ private:
+  /// `cores` stands in for the nodes of an only site.
+  [[nodiscard]] bool is_resized() const { return scenario_.has("cores") && scenario_.entries("site").size() <= 1; }
+
+  std::int32_t implied_cores() {
+    if (is_resized()) return static_cast<std::int32_t>(scenario_.integer("cores"));
+    if (!name_.empty()) throw site_.error("nodes", "a site needs some nodes");
+    if (workload_.cores) return *workload_.cores;
+    if (workload_.logged.start.empty()) {
+      throw InputError(
+          "the machine's size is not known, and these jobs have no start times to tell it from; give --cores");
+    }
+    const double peak = std::min(peak_cores(workload_.logged), most_cores);
+    notices_.push_back(fmt::format(
+        "the log does not state the machine's size, so its peak use of {} cores is taken; --cores sets another",
+        format_number(peak)));
+    return static_cast<std::int32_t>(peak);
   }
-  if (cores < 1 || cores > most_cores) throw site.error("nodes", "a site has from 1 to 1,000,000,000 cores");
-  return {static_cast<std::int32_t>(cores), speed};
+
+  void note_unused(std::vector<std::string_view> columns) {
+    if (!columns.empty())
+      notices_.push_back(fmt::format("the machine is only a count of cores, so these requests are not looked at: {}",
+                                     join(columns, ", ")));
+  }
+
+  SitePlan plan_pool() {
+    double cores = 0;
+    for (const Scope& entry : nodes_) cores += entry.number("count") * entry.number("cores");
+    if (nodes_.empty() || is_resized()) cores = implied_cores();
+    if (cores < 1 || cores > most_cores) throw site_.error("nodes", "a site has from 1 to 1,000,000,000 cores");
+    std::vector<std::string_view> unused = node_requests_in(workload_.jobs);
+    if (!workload_.jobs.licenses.empty()) unused.emplace_back("licenses");
+    if (!workload_.jobs.reservation.empty()) unused.emplace_back("reservation");
+    if (name_.empty() || is_resized()) note_unused(unused);
+
+    const Pool pool{static_cast<std::int32_t>(cores), nodes_.empty() ? 1 : nodes_.front().number("speed")};
+    const SchedulerRules rules = read_scheduler_rules(scheduler_, estimates_, false);
+    return {name_, policy_, pool.cores,
+            [pool, rules, pace = pace_](Engine& engine, Ledger& ledger) {
+              return std::make_unique<PoolSite>(engine, ledger, pool, rules, pace);
+            },
+            [pool, rules, pace = pace_](const JobTable& runs) {
+              return audit_pool(runs, pool, rules.overrun, pace == nullptr);
+            }};
+  }
+
+  /// The scenario's nodes, or else a count of cores: as one node, unless something must tell the cores apart.
+  void supply_nodes(Cluster& cluster) {
+    add_nodes(std::exchange(nodes_, {}), cluster);
+    if (!cluster.nodes.empty()) return;
+    const std::int32_t cores = implied_cores();
+    const bool is_split = config_.dialect != nullptr || has_rules_on_nodes(site_);
+    if (is_split && std::cmp_greater(cores, most_hosts))
+      throw InputError("a cluster has at most {}; describe them with `nodes`", format_count(most_hosts, "node"));
+    cluster.counts_cores_only = true;
+    cluster.nodes.resize(is_split ? cores : 1);
+    for (std::size_t i = 0; i < cluster.nodes.size(); ++i) cluster.nodes[i].name = fmt::format("n{}", i + 1);
+    cluster.nodes.front().size.cores = is_split ? 1 : cores;
+    note_unused(node_requests_in(workload_.jobs));
+  }
+
+  Configuration configure(Cluster& cluster, bool uses_own_scheduler) {
+    const std::vector<Override> overrides = config_overrides(scenario_);
+    ConfigRequest request{config_.files,
+                          overrides,
+                          [this](Cluster& empty) { supply_nodes(empty); },
+                          &workload_.jobs,
+                          static_cast<std::uint64_t>(scenario_.integer("seed")),
+                          uses_own_scheduler};
+    if (scheduler_.has("node_choice")) request.node_choice = scheduler_.choice<NodeChoice>("node_choice");
+    Configuration configuration = config_.dialect->load(request, cluster);
+    for (std::string& notice : configuration_notices(configuration)) {
+      if (std::ranges::count(notices_, notice) == 0) notices_.push_back(std::move(notice));
+    }
+    return configuration;
+  }
+
+  SitePlan plan_cluster(bool uses_own_scheduler) {
+    Cluster cluster{.zone = workload_.zone, .origin = workload_.jobs.origin};
+    Configuration configuration;
+    if (config_.dialect != nullptr) {
+      configuration = configure(cluster, uses_own_scheduler);
+    } else {
+      supply_nodes(cluster);
+    }
+    add_nodes(nodes_, cluster);
+    add_rules(site_, cluster);
+    check_requests(workload_.jobs, cluster, notices_);
+    if (cluster.cores() > static_cast<std::int64_t>(most_cores))
+      throw InputError("a site has at most 1,000,000,000 cores");
+
+    SchedulerRules rules = uses_own_scheduler ? SchedulerRules{.estimates = estimates_}
+                                              : read_scheduler_rules(scheduler_, estimates_, true);
+    rules.overrun = config_.dialect != nullptr ? scheduler_.number_or("overrun", configuration.overrun) : rules.overrun;
+    const PolicyFactory policy = uses_own_scheduler ? configuration.policy : node_backfill_policy(rules);
+    const auto machine = std::make_shared<const Cluster>(std::move(cluster));
+    return {name_, policy_, static_cast<std::int32_t>(machine->cores()),
+            [machine, rules, policy, pace = pace_](Engine& engine, Ledger& ledger) {
+              return std::make_unique<ClusterSite>(engine, ledger, machine, rules, policy, pace);
+            },
+            [machine, rules, pace = pace_](const JobTable& runs) {
+              return audit_cluster(runs, *machine, rules, pace == nullptr);
+            }};
+  }
+
+  const Scope& scenario_;
+  const Scope& site_;
+  Scope scheduler_;
+  std::vector<Scope> nodes_;  ///< Those that are not yet part of the cluster.
+  std::string name_;
+  const Workload& workload_;
+  std::vector<std::string>& notices_;
+  std::shared_ptr<const Pace> pace_;
+  ConfigSource config_;
+  Estimates estimates_;
+  std::string policy_;
+};
+
+std::vector<Setting> machine_settings() {
+  std::vector<Setting> settings = rule_settings();
+  settings.insert(settings.begin(), {scheduler_setting(), nodes_setting()});
+  return settings;
 }
 
 }  // namespace
 
 std::vector<Setting> batch_scenario_settings() {
-  return {{.name = "cores",
-           .type = integer,
-           .help = "The machine as one pool of cores. By default the size that the log states, else its peak use.",
-           .least = 1,
-           .most = most_cores},
-          scheduler_setting()};
+  std::vector<Setting> settings = configuration_settings();
+  settings.insert(
+      settings.begin(),
+      {.name = "cores",
+       .type = SettingType::integer,
+       .help = "The machine as a count of cores. By default the size that the log states, else its peak use.",
+       .least = 1,
+       .most = most_cores});
+  for (Setting& setting : machine_settings()) settings.push_back(std::move(setting));
+  return settings;
 }
 
 std::vector<Setting> batch_site_settings() {
-  Setting scheduler = scheduler_setting();
-  scheduler.help = "As `scheduler`, for this site alone. What it leaves out comes from there.";
-  return {
-      entries_setting("nodes", "Some equal nodes.",
-                      {
-                          {.name = "count", .type = integer, .fallback = "1", .help = "How many.", .most = most_cores},
-                          {.name = "speed",
-                           .type = number,
-                           .fallback = "1",
-                           .help = "Operations a second, per core. A job's `work` is divided by it.",
-                           .must_be_positive = true},
-                          {.name = "cores",
-                           .type = integer,
-                           .fallback = "1",
-                           .help = "Cores of each.",
-                           .least = 1,
-                           .most = most_cores},
-                      }),
-      scheduler};
+  std::vector<Setting> settings = machine_settings();
+  for (Setting& setting : settings)
+    setting.help = "As at the top of the scenario, for this site alone. What a site leaves out comes from there.";
+  return settings;
 }
 
 SitePlan plan_implied_site(const Scope& scenario, const Workload& workload, std::vector<std::string>& notices) {
-  return plan_pool("", {implied_cores(scenario, workload, notices)}, scenario.table("scheduler"), scenario, nullptr);
+  return SitePlanner(scenario, scenario, "", workload, notices, nullptr).plan();
 }
 
-SitePlan plan_batch_site(const Scope& scenario, const Scope& site, const Workload& /*workload*/,
-                         std::vector<std::string>& /*notices*/, const std::shared_ptr<const Pace>& pace) {
-  Pool pool = read_pool(site);
-  if (scenario.has("cores") && scenario.entries("site").size() == 1)
-    pool.cores = static_cast<std::int32_t>(scenario.integer("cores"));
-  return plan_pool(site.name(), pool, site.table("scheduler").inheriting(scenario.table("scheduler")), scenario, pace);
+SitePlan plan_batch_site(const Scope& scenario, const Scope& site, const Workload& workload,
+                         std::vector<std::string>& notices, const std::shared_ptr<const Pace>& pace) {
+  return SitePlanner(scenario, site.inheriting(scenario), site.name(), workload, notices, pace).plan();
 }
 
 }  // namespace gridwright

@@ -2,11 +2,36 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include <gridwright/core/datum.hpp>
+#include <gridwright/core/scope.hpp>
 #include <gridwright/core/settings.hpp>
+#include <gridwright/model/cluster/setting_report.hpp>
 
+// A scheduler's own files, as a scenario names them.
 namespace gridwright {
+
+struct Dialect;
+struct Configuration;
+
+std::vector<Setting> configuration_settings();
+
+struct ConfigSource {
+  std::vector<ConfigFile> files;
+  const Dialect* dialect = nullptr;  ///< Null if there are no files.
+};
+
+/// Throws InputError for a file of no known scheduler, and for files of two.
+ConfigSource read_config_source(const Scope& scenario);
+
+std::vector<Override> config_overrides(const Scope& scenario);
+
+/// What `simulate` must say of a configuration. Throws InputError for an option that would have no effect.
+std::vector<std::string> configuration_notices(const Configuration& configuration);
+
+/// The log that the scenario's configuration names; empty if there is none.
+std::string configured_workload(const Scope& scenario);
 
 /// Whether a file is part of a scheduler's configuration, by its content.
 bool is_configuration_file(const std::string& path);

@@ -1,3 +1,4 @@
+#include <gridwright/study/dialect.hpp>
 #include <gridwright/study/scheduler_settings.hpp>
 
 namespace gridwright {
@@ -26,21 +27,67 @@ PriorityWeights read_weights(const Scope& scheduler) {
   }
 }
 
+void read_node_rules(const Scope& scheduler, SchedulerRules& rules) {
+  rules.node_choice = scheduler.choice<NodeChoice>("node_choice");
+  rules.preemption = scheduler.choice<Preemption>("preemption");
+  if (scheduler.choice<Order>("order") != Order::priority) return;
+  rules.staging_weight = scheduler.table("priority").number("staging_minutes");
+  FairShareRules& share = rules.fair_share;
+  share.weight = scheduler.table("priority").number("fair_share");
+  if (share.weight == 0) return;
+  const Scope settings = scheduler.table("fair_share");
+  share.by = settings.choice<Credential>("by");
+  share.windows = {settings.number("window"), static_cast<std::int32_t>(settings.integer("windows")),
+                   settings.number("decay")};
+  for (const Scope& target : settings.entries("target")) share.targets[target.name()] = target.number("percent");
+}
+
+Setting fair_share_setting() {
+  return table_setting(
+      "fair_share", "How past usage, in core-seconds, is remembered for `priority.fair_share`.",
+      {
+          choice_setting("by", {"user", "group", "account", "queue", "qos"}, "Whose usage counts."),
+          {.name = "window",
+           .type = duration,
+           .fallback = "1d",
+           .help = "The length of a window.",
+           .least = 1,
+           .most = longest_time},
+          {.name = "windows",
+           .type = integer,
+           .fallback = "7",
+           .help = "How many are kept, with the current one.",
+           .least = 1,
+           .most = 1000},
+          {.name = "decay",
+           .type = number,
+           .fallback = "0.8",
+           .help = "What each window counts for, against the next.",
+           .most = 1},
+          entries_setting("target",
+                          "The share that the user, account or the like of this name is meant to have; by default 0.",
+                          {{.name = "percent", .type = number, .help = "Of all usage.", .most = 100}}),
+      });
+}
+
 }  // namespace
 
 Setting scheduler_setting() {
+  std::vector<std::string_view> policies{"easy", "fcfs", "conservative"};
+  for (const Dialect& dialect : dialects()) policies.push_back(dialect.name);
   return table_setting(
       "scheduler", "How space-shared sites order and start their jobs.",
       {
-          choice_setting("policy", {"easy", "fcfs", "conservative"}, "Whether and how jobs may pass one another."),
+          choice_setting("policy", policies, "The scheduler. Configuration files imply their own."),
           {.name = "reservation_depth",
            .type = integer,
            .fallback = "1",
            .help = "Under `easy`, how many blocked jobs get a reservation in each pass.",
            .most = 1e9},
           choice_setting("backfill_order", {"queue", "shortest"}, "Under `easy`, the order of backfill candidates."),
-          choice_setting("pass", {"event", "instant"},
-                         "Whether the scheduler acts after each arrival and completion, or once per instant."),
+          choice_setting(
+              "pass", {"event", "instant"},
+              "On a pool, whether the scheduler acts after each arrival and completion, or once per instant."),
           {"overrun", duration, "0", "How long a job may run past its limit before it is cut; also `unlimited`."},
           choice_setting("order", {"priority", "fcfs", "shortest", "xfactor"},
                          "The queue's order: by the weights of `priority`, or by one of its plain cases."),
@@ -51,18 +98,37 @@ Setting scheduler_setting() {
                             weight("cores", "0", "Cores asked for."),
                             weight("limit_hours", "0", "The estimate, in hours."),
                             weight("core_hours", "0", "Cores times the estimate, in hours."),
+                            weight("fair_share", "0", "The target share of past usage less the real one, in percent."),
+                            weight("staging_minutes", "0",
+                                   "Minutes that the job would spend staging its input if it started now."),
                         }),
+          fair_share_setting(),
+          choice_setting(
+              "node_choice", {"first", "last", "resume", "fastest", "smallest", "emptiest", "fullest", "data"},
+              "Which nodes a job is offered first: by their place in the list, from where the last search stopped, by "
+              "speed, by GPUs and memory, by free cores, or those that hold its input or stage it fastest."),
+          choice_setting("preemption", {"requeue", "suspend", "checkpoint", "cancel"},
+                         "What becomes of a job that a QoS preempts."),
       });
 }
 
-SchedulerRules read_scheduler_rules(const Scope& scheduler, Estimates estimates) {
+bool asks_for_nodes(const Scope& scheduler) {
+  const Scope priority = scheduler.table("priority");
+  return scheduler.has("node_choice") || priority.has("fair_share") || priority.has("staging_minutes");
+}
+
+SchedulerRules read_scheduler_rules(const Scope& scheduler, Estimates estimates, bool is_on_nodes) {
   SchedulerRules rules;
   rules.policy = scheduler.choice<BatchPolicy>("policy");
   if (rules.policy == BatchPolicy::easy) {
     rules.reservation_depth = static_cast<std::int32_t>(scheduler.integer("reservation_depth"));
     rules.backfill_order = scheduler.choice<BackfillOrder>("backfill_order");
   }
-  rules.passes = scheduler.choice<Passes>("pass");
+  if (is_on_nodes) {
+    read_node_rules(scheduler, rules);
+  } else {
+    rules.passes = scheduler.choice<Passes>("pass");
+  }
   rules.overrun = scheduler.number("overrun");
   rules.priority = read_weights(scheduler);
   rules.estimates = estimates;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include <gridwright/core/scope.hpp>
 #include <gridwright/model/scheduler_rules.hpp>
 
@@ -9,6 +7,10 @@ namespace gridwright {
 
 Setting scheduler_setting();
 
-SchedulerRules read_scheduler_rules(const Scope& scheduler, Estimates estimates);
+/// Whether the user has set something that a pool of cores does not have.
+bool asks_for_nodes(const Scope& scheduler);
+
+/// For FCFS, EASY and conservative backfilling.
+SchedulerRules read_scheduler_rules(const Scope& scheduler, Estimates estimates, bool is_on_nodes);
 
 }  // namespace gridwright

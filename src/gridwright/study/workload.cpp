@@ -5,7 +5,9 @@
 
 #include <gridwright/core/text.hpp>
 #include <gridwright/formats/log_reader.hpp>
+#include <gridwright/model/cluster/task_group.hpp>
 #include <gridwright/model/job_filter.hpp>
+#include <gridwright/study/configuration.hpp>
 #include <gridwright/study/generators.hpp>
 #include <gridwright/study/workload.hpp>
 
@@ -64,6 +66,21 @@ void fill_in_defaults(JobTable& jobs) {
   for (Row row = 0; row < jobs.size(); ++row)
     ids.set(row, jobs.id[row].empty() ? std::to_string(row + 1) : jobs.id[row]);
   jobs.id = std::move(ids);
+}
+
+void count_cores_of_groups(JobTable& jobs) {
+  std::vector<std::int32_t> cores(jobs.groups.names().size());
+  for (Row row = 0; row < jobs.groups.size(); ++row) {
+    if (jobs.groups.id(row) == 0) continue;
+    try {
+      std::int32_t& total = cores[jobs.groups.id(row)];
+      for (const TaskGroup& group : total == 0 ? parse_task_groups(jobs.groups[row]) : std::vector<TaskGroup>())
+        total += group.tasks * group.per_task.cores;
+      jobs.cores.set(row, total);
+    } catch (const InputError& fault) {
+      throw InputError("job {}: {}", quote(jobs.id[row]), fault.what());
+    }
+  }
 }
 
 /// A file in order keeps its order. In any other, such as a log of ends, job numbers break the ties if there are any.
@@ -154,6 +171,8 @@ ReadOptions read_options(const Scope& scenario) {
 Log gather_jobs(const Scope& scenario) {
   const Scope workload = scenario.table("workload");
   if (!workload.has("file") && !workload.has("generator")) {
+    if (const std::string named = configured_workload(scenario); !named.empty())
+      return read_logs({&named, 1}, read_options(scenario));
     throw InputError("there are no jobs; give a log, or a scenario with workload.file or a workload.generator");
   }
   Log log = workload.has("file") ? read_logs(workload.list("file"), read_options(scenario)) : Log();
@@ -171,6 +190,7 @@ Workload prepare_workload(const Scope& scenario, Log log) {
     jobs.end = std::move(jobs.logged_end);
   }
   fill_in_defaults(jobs);
+  count_cores_of_groups(jobs);
   const Clock clock{workload.zone, settings.choice<DateOrder>("date_order"), jobs.origin};
   select_jobs(Selection(settings, jobs, clock), jobs, workload.skipped);
   if (jobs.size() == 0) {

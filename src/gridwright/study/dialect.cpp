@@ -1,0 +1,12 @@
+#include <array>
+
+#include <gridwright/study/dialect.hpp>
+
+namespace gridwright {
+
+std::span<const Dialect> dialects() {
+  static const std::array all{maui_dialect()};
+  return all;
+}
+
+}  // namespace gridwright
