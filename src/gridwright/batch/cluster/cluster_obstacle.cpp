@@ -84,8 +84,14 @@ Obstacle ClusterState::obstacle_to(JobId id) {
 
   Placement trial;
   if (search.place(job, now(), now(), trial)) {
-    const Throttle* soft = limit_on(id, Level::soft);
-    return soft != nullptr ? limit_obstacle(*this, *soft, true) : Obstacle();
+    ClusterJob placed = job;
+    placed.placement = trial;
+    placed.count_what_is_held();
+    for (const Level level : {Level::hard, Level::soft}) {
+      if (const Throttle* passed = throttles.passed_by(placed, Stage::running, level, now()))
+        return limit_obstacle(*this, *passed, level == Level::soft);
+    }
+    return {};
   }
   if (const Reservation* reservation =
           closures.obstacle(job, {now(), now() + job.estimate}, NodeSet(wanted) &= availability.open())) {

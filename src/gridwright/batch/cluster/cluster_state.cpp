@@ -19,6 +19,11 @@ bool ClusterState::placement_keeps_limits(JobId id, Level level) {
   return is_within;
 }
 
+bool ClusterState::only_limits_forbid(JobId id) {
+  ClusterJob& job = jobs[id];
+  return !job.identity->throttles.empty() && search.place(job, now(), now(), job.placement);
+}
+
 std::optional<HoldId> ClusterState::plan_earliest(JobId id, Time before) {
   ClusterJob& job = jobs[id];
   const Time start = search.earliest(job, now(), job.placement, before);

@@ -37,6 +37,9 @@ struct ClusterState {
   /// Whether the job would be within its limits on its `placement`.
   bool placement_keeps_limits(JobId id, Level level);
 
+  /// After `place_now` has failed: whether there were nodes, but the job would have passed a limit on them.
+  bool only_limits_forbid(JobId id);
+
   /// Books the job at its earliest start after now. Nothing if it has none, as when nodes are down.
   std::optional<HoldId> plan_earliest(JobId id, Time before = Time::never());
 

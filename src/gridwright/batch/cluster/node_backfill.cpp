@@ -123,6 +123,14 @@ class NodeBackfill final : public ClusterPolicy {
     return true;
   }
 
+  /// Starts a job if it can. True if it is left waiting for nodes, rather than for a limit.
+  bool must_wait_for_nodes(JobId id) {
+    if (!is_within_limits(id) || start_now(id)) return false;
+    if (!state_.only_limits_forbid(id)) return true;
+    above_soft_limit_.push_back(id);
+    return false;
+  }
+
   bool preempt_for(JobId id) {
     const Qos* qos = state_.jobs[id].identity->qos;
     if (qos == nullptr || qos->preempts.empty()) return false;
@@ -151,7 +159,7 @@ class NodeBackfill final : public ClusterPolicy {
     std::int32_t plans_left = backfills ? rules_.reservation_depth : 1;
     const auto start_or_plan = [&](Ticket ticket) {
       const JobId id = queue_[ticket].job;
-      if (!is_within_limits(id) || start_now(id)) return true;
+      if (!must_wait_for_nodes(id)) return true;
       // One that cannot start while nodes are down must not keep the others waiting.
       if ((backfills || !availability.all_are_usable()) && !state_.plan_earliest(id)) return true;
       return --plans_left > 0;
@@ -160,11 +168,7 @@ class NodeBackfill final : public ClusterPolicy {
     remove_started();
     if (plans_left > 0) return;
     if (may_preempt_) start_preemptors();
-    if (backfills) {
-      backfill();
-    } else {
-      above_soft_limit_.clear();
-    }
+    if (backfills) backfill();
   }
 
   void start_preemptors() {
@@ -182,11 +186,12 @@ class NodeBackfill final : public ClusterPolicy {
       const Ticket ticket = queue_.next_that_fits(room_, state_.now(), rules_.backfill_order);
       if (ticket == no_ticket) break;
       const JobId id = queue_[ticket].job;
-      if (is_within_limits(id) && state_.place_now(id, Level::soft)) {
+      if (state_.place_now(id, Level::soft)) {
         start(id);
         remove_started();
         describe_room();
       } else {
+        if (!state_.jobs[id].identity->throttles.empty()) above_soft_limit_.push_back(id);
         queue_.set_aside(ticket);
       }
     }
@@ -227,7 +232,7 @@ class NodeBackfill final : public ClusterPolicy {
 
   void book(JobId id) {
     drop_plan(id);
-    if (is_within_limits(id) && !start_now(id)) plans_[id] = state_.plan_earliest(id).value_or(no_plan);
+    if (must_wait_for_nodes(id)) plans_[id] = state_.plan_earliest(id).value_or(no_plan);
   }
 
   void drop_plan(JobId id) {

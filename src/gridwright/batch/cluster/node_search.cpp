@@ -78,8 +78,9 @@ bool NodeSearch::place_groups(Attempt& attempt, const NodeSet& nodes) {
   const std::vector<GroupDemand>& groups = attempt.job.demand.groups;
   attempt.placement.clear();
   if (!place_licenses(attempt)) return false;
-  for (attempt.group = 0; attempt.group < groups.size(); ++attempt.group) {
-    (candidates_ = nodes) &= groups[attempt.group].eligible->nodes;
+  for (const GroupDemand& group : groups) {
+    attempt.group = &group - groups.data();
+    (candidates_ = nodes) &= group.eligible->nodes;
     for (const Share& taken : attempt.placement) {
       if (taken.node < access_.size()) candidates_.erase(taken.node);
     }

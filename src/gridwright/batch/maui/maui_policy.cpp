@@ -206,7 +206,7 @@ class Scheduler final : public ClusterPolicy {
         continue;
       if (may_start && (state_.place_now(entry.id, Level::soft) || preempt_for(entry))) {
         start(entry);
-      } else if (!reserve(entry)) {
+      } else if (!state_.only_limits_forbid(entry.id) && !reserve(entry)) {
         may_start = false;
         if (!reserves_beyond_depth_ && std::ranges::count(depth_left_, 0) == std::ssize(depth_left_)) return;
       }
@@ -300,11 +300,18 @@ class Scheduler final : public ClusterPolicy {
     }
   }
 
+  /// For how long iterations go on while nothing runs and nothing changes.
+  [[nodiscard]] Seconds patience() const {
+    const Seconds until_held = (rules_.defer_count + 2) * (rules_.defer_time + rules_.poll_interval);
+    const bool time_may_unblock = has_share_caps_ || rules_.blocks_negative_priority;
+    return std::min(until_held, 365 * day) + (time_may_unblock ? 90 * day : 0);
+  }
+
   /// Until a job comes or ends, only a change in the order, in eligibility or in deferrals can start one.
   [[nodiscard]] Time next_useful_iteration(bool has_started_jobs) const {
     const Time now = state_.now();
     const bool is_idle = state_.availability.run_ends().empty();
-    if (entries_.empty() || (is_idle && now > last_change_ + 90 * day)) return Time::never();
+    if (entries_.empty() || (is_idle && now > last_change_ + patience())) return Time::never();
     if (eligibility_drifts_ || !rules_.skips_quiet_iterations || (has_started_jobs && has_limits_))
       return next_iteration(now);
 
