@@ -4,6 +4,7 @@
 #include <span>
 
 #include <gridwright/core/text.hpp>
+#include <gridwright/study/comparison.hpp>
 #include <gridwright/study/scenario.hpp>
 
 namespace gridwright::cli {
@@ -25,8 +26,8 @@ constexpr auto scenario_shorthands = std::to_array<Shorthand>({
     {{"policy", "NAME", "fcfs, easy, conservative, maui or slurm; by default that of --config, else easy"},
      "scheduler.policy"},
     {{"cores", "N", "The machine's size; by default what the log states, else its peak use"}, "cores"},
-    {{"from", "TIME", "Keep the jobs submitted at or after this date or time"}, "workload.from"},
-    {{"to", "TIME", "Keep the jobs submitted before this date or time"}, "workload.to"},
+    {{"from", "TIME", "Measure the jobs submitted at or after this date or time"}, "workload.from"},
+    {{"to", "TIME", "And before this one"}, "workload.to"},
     {{"filter", "CONDITION", "Keep the jobs that match, such as 'user = alice and cores >= 64'"}, "workload.filter"},
     {{"seed", "N", "Decides every random draw; 1 by default"}, "seed"},
 });
@@ -77,6 +78,13 @@ Settings scenario_of(const Arguments& arguments) {
   apply(scenario_shorthands, arguments, settings);
   apply_log_options(arguments, settings);
   return settings;
+}
+
+std::optional<Settings> baseline_of(const Arguments& arguments) {
+  Arguments unchanged = arguments;
+  const auto is_change = [](std::string_view assignment) { return is_a_change(trim(take_until(assignment, '='))); };
+  if (std::erase_if(unchanged.options[std::string(set_option.name)], is_change) == 0) return {};
+  return scenario_of(unchanged);
 }
 
 }  // namespace gridwright::cli

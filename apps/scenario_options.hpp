@@ -20,4 +20,7 @@ void apply_log_options(const Arguments& arguments, Settings& settings);
 /// The scenario that a simulating command's inputs and options give together.
 Settings scenario_of(const Arguments& arguments);
 
+/// The same without the `--set` options that change the site or its jobs; nothing if there are none.
+std::optional<Settings> baseline_of(const Arguments& arguments);
+
 }  // namespace gridwright::cli

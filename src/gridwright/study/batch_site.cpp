@@ -59,11 +59,11 @@ class SitePlanner {
     if (is_resized()) return static_cast<std::int32_t>(scenario_.integer("cores"));
     if (!name_.empty()) throw site_.error("nodes", "a site needs some nodes");
     if (workload_.cores) return *workload_.cores;
-    if (workload_.logged.start.empty()) {
+    if (workload_.jobs.start.empty()) {
       throw InputError(
           "the machine's size is not known, and these jobs have no start times to tell it from; give --cores");
     }
-    const double peak = std::min(peak_cores(workload_.logged), most_cores);
+    const double peak = std::min(peak_cores(workload_.jobs), most_cores);
     notices_.push_back(fmt::format(
         "the log does not state the machine's size, so its peak use of {} cores is taken; --cores sets another",
         format_number(peak)));
