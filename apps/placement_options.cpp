@@ -1,0 +1,116 @@
+#include "placement_options.hpp"
+
+#include <gridwright/core/text.hpp>
+#include <gridwright/core/units.hpp>
+#include <gridwright/formats/placement/problem_reader.hpp>
+
+#include "executor_options.hpp"
+#include "printing.hpp"
+
+namespace gridwright::cli {
+namespace {
+
+/// The value of an option that `parse` reads, which must be at least `least`.
+template <class Parse>
+std::optional<double> quantity(const Arguments& arguments, std::string_view option, Parse parse,
+                               std::string_view expected, double least = 0) {
+  const std::optional<std::string> typed = arguments.value(option);
+  if (!typed) return std::nullopt;
+  const std::optional<double> value = parse(*typed);
+  if (!value || *value < least || *value > largest_cost)
+    throw InputError("--{}: expected {}, not {}", option, expected, quote(*typed));
+  return value;
+}
+
+/// A bare 3 could mean 3% or 300%.
+std::optional<double> parse_share(std::string_view text) {
+  const bool is_percent = text.ends_with('%');
+  const std::optional<double> number = parse_number(trim(text.substr(0, text.size() - (is_percent ? 1 : 0))));
+  if (!number || (!is_percent && *number >= 1)) return std::nullopt;
+  return *number / (is_percent ? 100 : 1);
+}
+
+ProblemOptions problem_options_of(const Arguments& arguments) {
+  const auto bytes_a_second = [](std::string_view text) { return parse_bandwidth(text); };
+  ProblemOptions options{
+      .format = static_cast<ProblemFormat>(arguments.choice("as", {"auto", "etc", "qaplib", "ctap", "metis"})),
+      .traffic_file = arguments.value("traffic"),
+      .distance_file = arguments.value("distance"),
+      .is_directed = arguments.has("directed"),
+      .processors = arguments.value("processors"),
+      .bandwidth = quantity(arguments, "bandwidth", bytes_a_second, "a positive rate such as 10Gbps", 1e-30),
+      .latency = quantity(arguments, "latency", parse_duration, "a time such as 0.1ms"),
+      .imbalance = quantity(arguments, "imbalance", parse_share, "a share such as 3% or 0.03"),
+      .traffic_weight = quantity(arguments, "comm-weight", parse_number, "a number of at least 0")};
+  if (arguments.has("minimize")) {
+    const bool is_total = arguments.choice("minimize", {"total", "bottleneck", "makespan"}) == 0;
+    options.objective = is_total ? Objective::total : Objective::bottleneck;
+  }
+  return options;
+}
+
+}  // namespace
+
+std::vector<Option> with_placement_options(std::vector<Option> more) {
+  more.insert(
+      more.begin(),
+      {
+          {"as", "etc|qaplib|ctap|metis", "The format of a file of bare numbers"},
+          {"method", "NAME", "auto, mincut, exact, merge, min-min, max-min, sufferage, heft, cpop, local, ga, or all"},
+          {"time", "TIME", "Stop each method after this long; without any limit, after 5s or when it stalls"},
+          {"evaluations", "N", "Stop after so many candidates, with the same answer on any number of threads or ranks"},
+          {"stall", "N", "Stop after so many candidates in a row that are no better"},
+          {"seed", "N", "The seed of the random numbers; 1 by default"},
+          threads_option,
+          {"parallel", "FORM", "master-worker (the default), islands or two-level"},
+          {"islands", "N", "How many islands; 4 by default"},
+          {"population", "N", "The most candidates in a population"},
+          {"brood", "N", "How many children of a population may be under way at once"},
+          {"threshold", "N", "For merge, the most modules on a processor; an equal share by default"},
+          {"minimize", "total|bottleneck", "The total cost, or the busiest processor's"},
+          {"comm-weight", "X", "The weight of traffic against execution"},
+          {"traffic", "FILE", "For a CSV of costs, the matrix of traffic between modules"},
+          {"distance", "FILE", "For a CSV of costs, the matrix of distances between processors"},
+          {"directed", "", "Pay for both halves of a symmetric traffic matrix"},
+          {"processors", "SPEC",
+           "complete:64, mesh:8x8, torus:4x4x4 or tree:4x4x4; for a workflow, speeds (1,1,2) or a file"},
+          {"imbalance", "SHARE", "How far a graph's processors may exceed the mean load; 3% by default"},
+          {"bandwidth", "RATE", "Between the processors of a workflow; 1Gbps by default"},
+          {"latency", "TIME", "Between the processors of a workflow; 0 by default"},
+      });
+  return more;
+}
+
+PlacementProblem placement_problem_of(const Arguments& arguments) {
+  if (arguments.inputs.size() > 1) {
+    throw InputError("place takes one file; name further matrices with --traffic and --distance");
+  }
+  const ProblemOptions options = problem_options_of(arguments);
+  Input input(arguments.inputs.front());
+  std::vector<std::string> notices;
+  PlacementProblem problem = read_placement_problem(input, options, notices);
+  print_notices(notices);
+  return problem;
+}
+
+PlaceSettings place_settings_of(const Arguments& arguments) {
+  constexpr std::size_t most_members = 10'000;
+  PlaceSettings settings;
+  SearchSettings& search = settings.search;
+  search.seed = count_option(arguments, "seed", search.seed, 0);
+  search.form = static_cast<SearchForm>(arguments.choice("parallel", {"master-worker", "islands", "two-level"}));
+  if (arguments.has("islands") && search.form == SearchForm::master_worker) {
+    if (arguments.has("parallel")) throw InputError("--islands needs --parallel islands or two-level");
+    search.form = SearchForm::islands;
+  }
+  search.evaluations = count_option(arguments, "evaluations", 0);
+  search.stall = count_option(arguments, "stall", 0);
+  search.islands = count_option(arguments, "islands", search.islands, 1, most_members);
+  search.population = count_option(arguments, "population", 0, 2, most_members);
+  search.brood = count_option(arguments, "brood", 0, 1, most_members);
+  settings.threshold = count_option(arguments, "threshold", 0);
+  settings.time = quantity(arguments, "time", parse_duration, "a time such as 0.5s or 2m").value_or(forever);
+  return settings;
+}
+
+}  // namespace gridwright::cli
