@@ -25,6 +25,14 @@ constexpr auto figures = std::to_array<std::pair<std::string_view, std::string_v
     {"utilization", "Utilization"},
 });
 
+/// Shown only where they change.
+constexpr auto node_figures = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"preemptions", "Preemptions"},
+    {"mean_staging", "Mean staging time"},
+    {"nodes_examined", "Nodes examined per start"},
+    {"node_load_spread", "Spread of load over nodes"},
+});
+
 bool is_real(const Datum& difference, const Datum& noise) {
   return std::abs(difference.number()) > (noise.is_null() ? 0 : noise.number());
 }
@@ -48,6 +56,13 @@ std::string overall_text(const Datum& comparison) {
     add_change(cells, key, comparison["difference"][key], comparison["noise"][key]);
     table.add(cells);
   }
+  for (const auto& [key, label] : node_figures) {
+    const std::string_view unit = key == "mean_staging" ? "wait" : key;
+    std::vector<std::string> cells{std::string(label), "", figure_text(unit, comparison["baseline"][key]),
+                                   figure_text(unit, comparison["changed"][key])};
+    add_change(cells, unit, comparison["difference"][key], comparison["noise"][key]);
+    if (is_real(comparison["difference"][key], comparison["noise"][key])) table.add(cells);
+  }
   return table.to_string();
 }
 
@@ -65,7 +80,7 @@ std::string gains_text(const Datum& comparison) {
     for (std::size_t i = 0; i < real.size(); ++i) {
       const Datum& group = *real[i];
       if (group["difference"].number() < 0 ? i >= shown : i + shown < real.size()) continue;
-      std::vector<std::string> cells{fmt::format("{} {}{}", key, group[key].text(), key == "size" ? " cores" : ""),
+      std::vector<std::string> cells{fmt::format("{} {}", key == "size" ? "cores" : key, group[key].text()),
                                      figure_text("jobs", std::round(group["jobs"].number())),
                                      figure_text("wait", group["baseline"]), figure_text("wait", group["changed"])};
       add_change(cells, "wait", group["difference"], group["noise"]);

@@ -70,26 +70,26 @@ const Setting* Setting::member(std::string_view member_name) const {
   return found == members.end() ? nullptr : &*found;
 }
 
-double Setting::to_number(std::string_view value) const {
-  const auto parsed = parse_as(type, value);
+double Setting::to_number(std::string_view text) const {
+  const auto parsed = parse_as(type, text);
   const bool is_exact = type != integer || std::abs(parsed.value_or(0)) < 0x1p53;
   if (!parsed || !is_exact || *parsed < least || *parsed > most || (must_be_positive && *parsed <= 0)) {
-    throw InputError("{} is not {}", quote(value), expectation());
+    throw InputError("{} is not {}", quote(text), expectation());
   }
   return *parsed;
 }
 
-std::string Setting::checked(std::string_view value) const {
+std::string Setting::checked(std::string_view text) const {
   if (type == choice) {
     for (const std::string_view option : choices) {
-      if (equal_ignoring_case(option, trim(value))) return std::string(option);
+      if (equal_ignoring_case(option, trim(text))) return std::string(option);
     }
-    throw InputError("unknown value {}; {}", quote(value), suggest(value, choices));
+    throw InputError("unknown value {}; {}", quote(text), suggest(text, choices));
   }
-  if (type == flag) return to_number(value) != 0 ? "true" : "false";
-  if (type == distribution) static_cast<void>(Distribution(value));
-  if (type < SettingType::text) static_cast<void>(to_number(value));
-  return std::string(value);
+  if (type == flag) return to_number(text) != 0 ? "true" : "false";
+  if (type == distribution) static_cast<void>(Distribution(text));
+  if (type < SettingType::text) static_cast<void>(to_number(text));
+  return std::string(text);
 }
 
 std::string Setting::expectation() const {

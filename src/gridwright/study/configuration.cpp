@@ -20,7 +20,7 @@ bool has_settings(std::string_view text) {
   return std::ranges::any_of(split(text, "\n"), [](std::string_view line) { return !line.starts_with('#'); });
 }
 
-std::string with_remark(std::string message, const SettingReport& setting) {
+std::string with_remark(const std::string& message, const SettingReport& setting) {
   return setting.remark.empty() ? message
                                 : message + (setting.effect == Effect::unknown ? "; " : ": ") + setting.remark;
 }

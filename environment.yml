@@ -1,0 +1,37 @@
+# Everything that `make test` needs, without root:
+#
+#     micromamba create --file environment.yml && micromamba activate gridwright
+name: gridwright
+channels:
+  - conda-forge
+dependencies:
+  - cxx-compiler
+  - sysroot_linux-64=2.28  # So that the program also runs on RHEL 8.
+  - ccache
+  - cmake>=3.25
+  - make
+  - ninja
+  - pkg-config
+
+  - cli11
+  - coin-or-cbc
+  - fmt
+  - icu
+  - libabseil
+  - libarchive
+  - libboost-devel
+  - metis
+  - nlohmann_json
+  - openmpi
+  - pugixml
+  - simdjson
+  - tbb-devel
+  - tomlplusplus
+  - tzdata
+
+  - bzip2
+  - gmock
+  - gtest
+  - pytest
+  - xz
+  - zstd
