@@ -17,6 +17,7 @@ void DependencyGate::arrive(std::uint64_t job) {
 
 void DependencyGate::release(std::uint64_t job) {
   jobs_[job].is_held = false;
+  if (ledger_.is_over(job)) return;
   if (jobs_[job].has_failed) return ledger_.refused(job, engine_.now(), JobState::held, "dependency_failed");
   if (engine_.now() > ledger_.jobs().ready(job)) ledger_.set_eligible(job, engine_.now());
   admit_(job);

@@ -63,6 +63,8 @@ void Ledger::refused(Row job, Time now, JobState state, std::string_view reason)
 }
 
 void Ledger::requeued(Row job, Time now, std::string_view reason) {
+  for (const auto& listener : requeue_listeners_) listener(job);
+  set_used(job, unknown<double>);
   lost_runs_.push_back({job, std::exchange(starts_[job], unknown<Time>), now, outcome_.reason.intern(reason),
                         outcome_.site.id(job), hosts_.id(job), take(outcome_.allocated_cores, job),
                         take(outcome_.suspended, job), take(outcome_.cost, job)});

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <gridwright/model/job_table.hpp>
@@ -61,13 +62,22 @@ class Ledger {
   void requeued(Row job, Time now, std::string_view reason);
 
   /// Further facts for the results, about the job's current run.
-  void set_site(Row job, std::string_view site) { outcome_.site.set(job, site); }
+  void set_site(Row job, std::string_view site) { reserved(outcome_.site).set(job, site); }
   void set_hosts(Row job, std::string_view hosts) { hosts_.set(job, hosts); }
   void set_allocated_cores(Row job, std::int32_t cores) { outcome_.allocated_cores.set(job, cores); }
   void add_suspended(Row job, Seconds time) {
-    outcome_.suspended.set(job, known_or(outcome_.suspended[job], 0) + time);
+    reserved(outcome_.suspended).set(job, known_or(outcome_.suspended[job], 0) + time);
   }
-  void add_cost(Row job, double cost) { outcome_.cost.set(job, known_or(outcome_.cost[job], 0) + cost); }
+  void add_cost(Row job, double cost) { reserved(outcome_.cost).set(job, known_or(outcome_.cost[job], 0) + cost); }
+
+  /// How long each core really computed, at its rated speed, for the run that has just left its site. Only shared
+  /// sites say.
+  void set_used(Row job, Seconds time) { last_used_ = {job, time}; }
+  [[nodiscard]] Seconds used(Row job) const { return last_used_.first == job ? last_used_.second : unknown<double>; }
+  [[nodiscard]] Seconds suspended(Row job) const { return known_or(outcome_.suspended[job], 0); }
+
+  /// Calls `listener(job)` whenever a run is about to be lost, while its facts still stand.
+  void on_requeue(std::function<void(Row)> listener) { requeue_listeners_.push_back(std::move(listener)); }
 
   /// Calls `listener(job)` whenever a job is over.
   void on_end(std::function<void(Row)> listener) { listeners_.push_back(std::move(listener)); }
@@ -88,6 +98,13 @@ class Ledger {
     double cost;
   };
 
+  /// A column that grew by doubling would touch several times its memory.
+  template <class AnyColumn>
+  AnyColumn& reserved(AnyColumn& column) {
+    if (column.empty()) column.reserve(jobs_.size());
+    return column;
+  }
+
   void cover_new_jobs();
   void insert_lost_runs(JobTable& result);
 
@@ -95,6 +112,7 @@ class Ledger {
   JobTable outcome_;
   NameColumn hosts_;
   Column<double> shares_left_;
+  std::pair<Row, Seconds> last_used_{0, unknown<double>};
   Column<std::uint32_t> handle_column_;
   std::span<Time> starts_;
   std::span<Time> ends_;
@@ -103,6 +121,7 @@ class Ledger {
 
   std::vector<LostRun> lost_runs_;
   std::vector<std::function<void(Row)>> listeners_;
+  std::vector<std::function<void(Row)>> requeue_listeners_;
 };
 
 }  // namespace gridwright

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include <gridwright/core/time.hpp>
+
+namespace gridwright {
+
+/// A value, and the time at which it next may change.
+struct TraceStep {
+  double value;
+  Time until;
+};
+
+/// A quantity that changes in steps, such as a speed or a bandwidth. Each value holds until the next.
+struct StepTrace {
+  struct Point {
+    Seconds time;
+    double value;
+  };
+
+  std::vector<Point> points;  ///< At least one, in order of time.
+  Seconds period = 0;         ///< If above 0, the points repeat this often.
+
+  /// `before` holds until the first point. O(log n).
+  [[nodiscard]] TraceStep at(Time time, double before) const;
+
+  [[nodiscard]] double highest() const;
+};
+
+}  // namespace gridwright
