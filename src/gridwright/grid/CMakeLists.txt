@@ -1,0 +1,1 @@
+gridwright_module(grid USES engine)

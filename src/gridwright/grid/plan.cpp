@@ -1,0 +1,115 @@
+#include <algorithm>
+#include <numeric>
+#include <stdexcept>
+
+#include <fmt/core.h>
+
+#include <gridwright/core/text.hpp>
+#include <gridwright/grid/plan.hpp>
+
+namespace gridwright {
+
+Plan::Plan(const JobTable& jobs, std::size_t sites, std::function<Offer(std::uint32_t)> quote, Random random)
+    : table_(jobs), quote_(std::move(quote)), random_(random), sites_(sites) {}
+
+void Plan::restart(Time now, Time deadline) {
+  ++round_;
+  now_ = now;
+  deadline_ = deadline;
+  by_cost_.clear();
+}
+
+void Plan::open(Time now, std::vector<JobNeed> needs, double budget_left) {
+  now_ = now;
+  needs_ = std::move(needs);
+  budget_left_ = budget_left;
+  is_assigned_.assign(needs_.size(), false);
+  assignments_.clear();
+}
+
+void Plan::requote(std::uint32_t site) {
+  Prospect& prospect = sites_[site];
+  prospect.offer = quote_(site);
+  prospect.round = round_;
+  prospect.idle = prospect.offer.cores;
+  prospect.first = 0;
+  prospect.releases.clear();
+}
+
+std::span<const std::uint32_t> Plan::cheapest_first() {
+  if (by_cost_.empty() && !needs_.empty()) {
+    const bool is_by_work = needs_.front().work > 0;
+    by_cost_.resize(sites_.size());
+    std::iota(by_cost_.begin(), by_cost_.end(), 0);
+    std::ranges::sort(by_cost_, {}, [&](std::uint32_t site) {
+      const Offer& terms = offer(site);
+      return std::pair(is_by_work ? terms.price / terms.site->slowest : terms.price, site);
+    });
+  }
+  return by_cost_;
+}
+
+Time Plan::free_at(const Prospect& prospect, std::int32_t cores) const {
+  Time time = now_;
+  cores -= prospect.idle;
+  for (std::size_t i = prospect.first; cores > 0 && i < prospect.releases.size(); ++i) {
+    cores -= prospect.releases[i].cores;
+    time = std::max(time, prospect.releases[i].time);
+  }
+  return time;
+}
+
+Time Plan::finish(const JobNeed& need, std::uint32_t site) {
+  const Prospect& prospect = current(site);
+  return free_at(prospect, need.cores) + prospect.offer.duration(need);
+}
+
+bool Plan::allows(const JobNeed& need, std::uint32_t site) {
+  const Offer& terms = offer(site);
+  return terms.cores > 0 && terms.cost(need) <= budget_left_ && terms.transfer_time(need) < forever &&
+         (need.needs_equipment ? terms.site->can_run(table_, need.job) : need.cores <= terms.site->widest_job);
+}
+
+bool Plan::is_full(const JobNeed& need, std::uint32_t site) {
+  const Prospect& prospect = current(site);
+  const Offer& terms = prospect.offer;
+  return terms.cores == 0 || free_at(prospect, 1) + need.length(terms.site->speed) * terms.stretch > deadline_;
+}
+
+void Plan::occupy(std::uint32_t site, std::int32_t cores, Seconds length) {
+  Prospect& prospect = current(site);
+  cores = std::min(cores, prospect.offer.cores);
+  if (cores == 0) return;
+  const Release release{free_at(prospect, cores) + length, cores};
+  for (prospect.idle -= cores; prospect.idle < 0;) {
+    Release& next = prospect.releases[prospect.first];
+    const std::int32_t taken = std::min(next.cores, -prospect.idle);
+    prospect.idle += taken;
+    if ((next.cores -= taken) == 0) ++prospect.first;
+  }
+  std::vector<Release>& releases = prospect.releases;
+  const auto to_come = releases.begin() + static_cast<std::ptrdiff_t>(prospect.first);
+  const bool is_last = to_come == releases.end() || releases.back().time <= release.time;
+  releases.insert(is_last
+                      ? releases.end()
+                      : std::ranges::upper_bound(to_come, releases.end(), release.time, std::less(), &Release::time),
+                  release);
+}
+
+void Plan::assign(const JobNeed& need, std::uint32_t site) {
+  const bool is_listed = std::less_equal()(needs_.data(), &need) && std::less()(&need, needs_.data() + needs_.size());
+  if (!is_listed || is_assigned(need) || site >= sites_.size() || !allows(need, site)) {
+    throw std::invalid_argument(
+        fmt::format("the strategy may not give job {} to site {}: the job is placed already, or the site is down, "
+                    "unfit or too dear",
+                    quote(table_.id[need.job]), site));
+  }
+  Offer& terms = sites_[site].offer;
+  is_assigned_[&need - needs_.data()] = true;
+  assignments_.push_back({need, site});
+  budget_left_ -= terms.cost(need);
+  terms.load += need.cores;
+  occupy(site, need.cores, terms.duration(need));
+}
+
+}  // namespace gridwright
