@@ -46,8 +46,8 @@ std::string findings_text(const Datum& findings) {
 
 void inspect(const Arguments& arguments) {
   const Format format = chosen_format(arguments);
-  const Datum findings =
-      inspect_files(arguments.inputs, [&](Settings& settings) { apply_log_options(arguments, settings); });
+  const Datum findings = inspect_files(
+      arguments.inputs, [&](Settings& settings) { apply_log_options(arguments, settings); }, arguments.items("route"));
   if (format == Format::csv) return print(to_csv(findings));
   if (format == Format::json) {
     return print(to_json(findings.items().size() == 1 ? findings.items().front() : Datum().set("files", findings)));
@@ -63,8 +63,9 @@ Command inspect_command() {
   return {.name = "inspect",
           .summary = "Show what was understood of a file, what was ignored, and why",
           .inputs = "FILE",
-          .inputs_help = "Logs, job tables or scenarios",
-          .options = with_log_options({format_option}),
+          .inputs_help = "Logs, job tables, scenarios, schedulers' configuration or SimGrid platforms",
+          .options = with_log_options(
+              {{"route", "FROM,TO", "Show the route between two nodes of a platform", true}, format_option}),
           .example = "gridwright inspect examples/cluster.swf",
           .run = inspect};
 }

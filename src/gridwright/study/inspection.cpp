@@ -1,9 +1,14 @@
 #include <algorithm>
+#include <filesystem>
 
 #include <gridwright/analysis/metrics.hpp>
 #include <gridwright/formats/log_reader.hpp>
+#include <gridwright/formats/platform/simgrid_xml.hpp>
 #include <gridwright/model/job_columns.hpp>
 #include <gridwright/study/configuration.hpp>
+#include <gridwright/study/grid/grid_setup.hpp>
+#include <gridwright/study/grid/platform_inspection.hpp>
+#include <gridwright/study/grid/platform_settings.hpp>
 #include <gridwright/study/inspection.hpp>
 #include <gridwright/study/scenario.hpp>
 #include <gridwright/study/simulation.hpp>
@@ -18,7 +23,8 @@ Datum list_of(std::span<const std::string> texts) {
 }
 
 /// What a replay would do with each job, counted.
-Datum describe_jobs(const JobTable& jobs, Tally skipped, std::optional<std::int32_t> machine) {
+Datum describe_jobs(const JobTable& jobs, Tally skipped, std::optional<std::int32_t> machine,
+                    double speed = unknown<double>) {
   Tally adjusted;
   std::size_t usable = 0;
   std::int32_t widest = 0;
@@ -26,7 +32,7 @@ Datum describe_jobs(const JobTable& jobs, Tally skipped, std::optional<std::int3
   for (Row row = 0; row < jobs.size(); ++row) {
     const std::int32_t cores = jobs.cores_asked(row);
     widest = std::max(widest, cores);
-    core_seconds += known_or(jobs.runtime[row], 0) * jobs.cores_held(row);
+    core_seconds += known_or(jobs.runtime[row], known_or(jobs.work[row] / speed, 0)) * jobs.cores_held(row);
     std::string_view objection = unplayable(jobs, row);
     if (objection.empty() && machine && cores > *machine) objection = "too_wide";
     if (!objection.empty()) {
@@ -71,7 +77,24 @@ Datum describe_log(const std::string& path, Settings& settings) {
   return facts.set("ignored", list_of(log.ignored)).set("notices", list_of(notices));
 }
 
-Datum describe_scenario(Settings& settings) {
+/// A pipe can be read only once, so it is taken for a log.
+bool is_platform_file(const std::string& path) {
+  std::error_code unreadable;
+  return std::filesystem::is_regular_file(path, unreadable) && is_simgrid_platform(Input(path).head());
+}
+
+Datum describe_xml(const std::string& path, std::span<const std::string> route) {
+  std::vector<std::string> ignored;
+  const Datum platform = describe_platform(read_simgrid_platform(path, ignored), route);
+  return Datum().set("format", "SimGrid platform").merge(platform).set("ignored", list_of(ignored));
+}
+
+Datum describe_scenario(Settings& settings, std::span<const std::string> route) {
+  if (const Scope scenario(settings); scenario.has("platform") && !scenario.has("workload")) {
+    std::vector<std::string> notices;
+    const Datum platform = describe_platform(*read_platform(scenario, notices), route);
+    return Datum().set("format", "scenario").merge(platform).set("notices", list_of(notices));
+  }
   const Simulation simulation(settings);
   const Workload& workload = simulation.workload();
   Datum sites = Datum::list();
@@ -86,17 +109,32 @@ Datum describe_scenario(Settings& settings) {
     cores += site.cores;
   }
   Datum facts;
-  facts.set("format", "scenario").merge(describe_jobs(workload.jobs, workload.skipped, largest));
-  facts.merge(describe_period(workload.jobs, workload.zone)).set("cores", cores).set("sites", sites);
+  facts.set("format", "scenario");
+  if (workload.jobs.size() > 0) {
+    facts.merge(describe_jobs(workload.jobs, workload.skipped, largest, simulation.speed()));
+    facts.merge(describe_period(workload.jobs, workload.zone)).set("cores", cores).set("sites", sites);
+  }
+  if (!simulation.has_queue()) facts.set("adjusted", {});
+  if (const GridSetup* grid = simulation.grid(); grid != nullptr) {
+    if (!grid->experiments.empty()) facts.set("brokers", grid->experiments.size());
+    if (!grid->transfers.empty()) facts.set("transfers", grid->transfers.size());
+    if (grid->platform) facts.merge(describe_platform(*grid->platform, route));
+    if (grid->platform && !Scope(settings).has("site")) facts.set("sites", {});
+  }
   return facts.set("notices", list_of(simulation.notices()));
 }
 
 }  // namespace
 
-Datum inspect_files(std::span<const std::string> paths, const std::function<void(Settings&)>& adjust) {
+Datum inspect_files(std::span<const std::string> paths, const std::function<void(Settings&)>& adjust,
+                    std::span<const std::string> route) {
   Datum findings = Datum::list();
   std::vector<std::string> configuration;
   for (const std::string& path : paths) {
+    if (!is_scenario_file(path) && is_platform_file(path)) {
+      findings.push_back(Datum().set("file", path).merge(describe_xml(path, route)));
+      continue;
+    }
     if (!is_scenario_file(path) && is_configuration_file(path)) {
       configuration.push_back(path);
       continue;
@@ -104,13 +142,18 @@ Datum inspect_files(std::span<const std::string> paths, const std::function<void
     const bool is_scenario = is_scenario_file(path);
     Settings settings = is_scenario ? read_scenario({&path, 1}) : Settings(scenario_declaration());
     adjust(settings);
-    findings.push_back(
-        Datum().set("file", path).merge(is_scenario ? describe_scenario(settings) : describe_log(path, settings)));
+    findings.push_back(Datum()
+                           .set("file", path)
+                           .merge(is_scenario ? describe_scenario(settings, route) : describe_log(path, settings)));
   }
   if (!configuration.empty()) {
     Settings settings(scenario_declaration());
     adjust(settings);
     findings.push_back(describe_configuration(configuration, settings));
+  }
+  if (!route.empty() &&
+      std::ranges::all_of(findings.items(), [](const Datum& file) { return file["route"].is_null(); })) {
+    throw InputError("--route needs a platform: a SimGrid file, or a scenario with [platform]");
   }
   return findings;
 }

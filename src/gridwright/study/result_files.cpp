@@ -3,6 +3,7 @@
 #include <gridwright/formats/job_csv.hpp>
 #include <gridwright/formats/result_folder.hpp>
 #include <gridwright/formats/settings_toml.hpp>
+#include <gridwright/study/grid/grid_results.hpp>
 #include <gridwright/study/result_files.hpp>
 
 namespace gridwright {
@@ -27,10 +28,11 @@ void check_result_can_be_saved(const std::string& folder, const Settings& settin
 }
 
 void save_result(const std::string& folder, const Settings& settings, const Result& result) {
-  const std::vector<ResultFile> files{
+  std::vector<ResultFile> files{
       {"jobs.csv", [&](Output& output) { write_job_csv(result.jobs, output); }},
       {"scenario.toml", [&](Output& output) { output.write(resolved_toml(settings)); }},
   };
+  if (result.grid) std::ranges::copy(result.grid->files(result.jobs), std::back_inserter(files));
   write_result_folder(folder, files, result.summary, inputs_of(settings));
 }
 

@@ -1,3 +1,5 @@
+#include <gridwright/core/text.hpp>
+#include <gridwright/study/grid/grid_run.hpp>
 #include <gridwright/study/run.hpp>
 
 namespace gridwright {
@@ -5,16 +7,30 @@ namespace gridwright {
 Run::Run(const Simulation& simulation)
     : simulation_(simulation),
       ledger_(simulation.workload().jobs),
-      gate_(engine_, ledger_, *simulation.workload().dependencies, Callback::to<&Run::arrive>(this)),
+      grid_(simulation.grid() != nullptr ? std::make_unique<GridRun>(engine_, ledger_, *simulation.grid()) : nullptr),
+      gate_(engine_, ledger_, *simulation.workload().dependencies,
+            grid_ ? Callback::to<&GridRun::arrive>(grid_.get()) : Callback::to<&Run::arrive>(this)),
       arrivals_(ledger_.jobs().submit) {
-  for (const SitePlan& plan : simulation.sites()) sites_.push_back(plan.build(engine_, ledger_));
+  if (!grid_) {
+    for (const SitePlan& plan : simulation.sites()) sites_.push_back(plan.build(engine_, ledger_));
+  }
   const JobTable& jobs = ledger_.jobs();
   for (Row job = 0; job < jobs.eligible.size(); ++job) arrivals_.set(job, jobs.ready(job));
   engine_.add_arrivals(arrivals_.values(), gate_.entrance());
 }
 
+Run::~Run() = default;
+
+Site& Run::site(std::size_t position) { return grid_ ? grid_->grid().site(position) : *sites_[position]; }
+
+Site& Run::site_of(Row job) {
+  if (!grid_) return site(simulation_.site_of(simulation_.workload().jobs, job));
+  const SiteId id = grid_->grid().site_of(job);
+  return site(id == no_site ? 0 : id);
+}
+
 Obstacle Run::obstacle(Row job) {
-  if (!gate_.holds(job)) return site_of(job).obstacle(job);
+  if (!gate_.holds(job)) return grid_ ? grid_->grid().obstacle(job) : site_of(job).obstacle(job);
   Obstacle found{"dependency", "jobs that it depends on had not ended"};
   for (const Dependencies::Link& link : simulation_.workload().dependencies->links()) {
     if (link.after == job && !ledger_.is_over(link.before)) found.jobs.push_back(link.before);
@@ -24,9 +40,18 @@ Obstacle Run::obstacle(Row job) {
 
 JobTable Run::finish() {
   engine_.run();
+  std::vector<Row> left;
   for (Row job = 0; job < ledger_.jobs().size(); ++job) {
-    if (!ledger_.is_over(job))
-      ledger_.refused(job, engine_.now(), JobState::held, gate_.holds(job) ? "dependency_never_met" : "stuck");
+    if (!ledger_.is_over(job)) left.push_back(job);
+  }
+  constexpr std::size_t most_explained = 5;
+  for (const Row job : std::span(left).first(std::min(left.size(), most_explained))) {
+    const std::string cause =
+        ledger_.state(job) == JobState::running ? "its cores had come to a standstill" : obstacle(job).detail;
+    stuck_.push_back(fmt::format("job {}: {}", quote(ledger_.jobs().id[job]), cause));
+  }
+  for (const Row job : left) {
+    ledger_.refused(job, engine_.now(), JobState::held, gate_.holds(job) ? "dependency_never_met" : "stuck");
   }
   return std::move(ledger_).close();
 }

@@ -3,6 +3,7 @@
 #include <gridwright/core/text.hpp>
 #include <gridwright/formats/settings_toml.hpp>
 #include <gridwright/study/batch_site.hpp>
+#include <gridwright/study/grid/network_settings.hpp>
 #include <gridwright/study/machine.hpp>
 #include <gridwright/study/scenario.hpp>
 #include <gridwright/study/workload.hpp>
@@ -16,8 +17,10 @@ const Setting& scenario_declaration() {
         {"tz", SettingType::text, "UTC", "The time zone of dates that name none, and of the calendar."},
         workload_setting(),
     };
+    members.back().members.push_back(transfers_setting());
     for (Setting& setting : batch_scenario_settings()) members.push_back(std::move(setting));
     members.push_back(site_setting());
+    for (Setting& setting : grid_scenario_settings()) members.push_back(std::move(setting));
     return table_setting("", "", std::move(members));
   }();
   return root;

@@ -1,4 +1,10 @@
+#include <algorithm>
+
 #include <gridwright/core/text.hpp>
+#include <gridwright/core/units.hpp>
+#include <gridwright/study/grid/grid_results.hpp>
+#include <gridwright/study/grid/platform_settings.hpp>
+#include <gridwright/study/machine.hpp>
 #include <gridwright/study/run.hpp>
 #include <gridwright/study/scenario.hpp>
 #include <gridwright/study/simulation.hpp>
@@ -6,60 +12,76 @@
 
 namespace gridwright {
 
-Simulation::Simulation(Settings& settings)
-    : Simulation(settings, prepare_workload(Scope(settings), gather_jobs(Scope(settings)))) {}
+Workload load_workload(const Scope& scenario) {
+  const Scope workload = scenario.table("workload");
+  if (workload.has("transfers") && !workload.has("file") && !workload.has("generator")) return {};
+  return prepare_workload(scenario, gather_jobs(scenario));
+}
+
+Simulation::Simulation(Settings& settings) : Simulation(settings, load_workload(Scope(settings))) {}
 
 Simulation::Simulation(Settings& settings, Workload workload)
-    : workload_(std::move(workload)),
-      notices_(workload_.notices),
-      sites_(plan_sites(Scope(settings), workload_, notices_)) {
-  route_jobs();
+    : workload_(std::move(workload)), notices_(workload_.notices) {
+  const Scope scenario(settings);
+  std::shared_ptr<const Platform> platform = read_platform(scenario, notices_);
+  SiteList machine = plan_machine(scenario, workload_, platform.get(), notices_);
+  sites_ = std::move(machine.plans);
+  has_queue_ = std::ranges::any_of(machine.sites, &GridSite::has_queue);
+  double cores = 0;
+  for (const GridSite& site : machine.sites) speed_ += (site.speed - speed_) * site.cores / (cores += site.cores);
+  if (machine.is_grid || has_grid_settings(scenario)) {
+    grid_ = std::make_shared<GridSetup>(
+        set_up_grid(scenario, workload_, std::move(machine.sites), std::move(platform), notices_));
+  } else {
+    route_jobs(machine.sites);
+  }
   for (std::string& notice : check_settings_were_used(settings)) notices_.push_back(std::move(notice));
 }
 
-void Simulation::route_jobs() {
+void Simulation::route_jobs(std::span<const GridSite> sites) {
   const JobTable& jobs = workload_.jobs;
-  if (sites_.front().name.empty()) {
-    if (!jobs.site.empty()) notices_.emplace_back("the scenario has no sites, so the jobs' site column is not used");
-    return;
-  }
-  Names sites;
-  for (const SitePlan& site : sites_) sites.intern(site.name);
-  site_by_name_.resize(jobs.site.names().size());
-  std::vector<bool> is_routed(site_by_name_.size());
+  if (!has_named_sites(jobs, sites, notices_)) return;
+  site_by_name_ = sites_by_name(jobs, jobs.site, sites);
+  site_by_name_.front() = 0;
+  bool has_named_misfit = false;
   for (Row job = 0; job < jobs.size(); ++job) {
-    if (is_routed[jobs.site.id(job)]) continue;
-    is_routed[jobs.site.id(job)] = true;
-    const std::optional<NameId> site = sites.find(jobs.site[job]);
-    if (!site) {
-      throw InputError("job {} is for the unknown site {}; {}", quote(jobs.id[job]), quote(jobs.site[job]),
-                       suggest(jobs.site[job], sites.all()));
-    }
-    if (site == 0 && sites_.size() > 1) {
-      throw InputError("job {} names no site, and there are several; give it one in the 'site' column",
-                       quote(jobs.id[job]));
-    }
-    site_by_name_[jobs.site.id(job)] = std::max(*site, 1U) - 1;
+    if (sites.size() > 1 && jobs.site.id(job) == 0) throw no_site_error(jobs, job);
+    const GridSite& site = sites[site_of(jobs, job)];
+    if (jobs.cores_asked(job) <= site.cores || std::exchange(has_named_misfit, true)) continue;
+    notices_.push_back(fmt::format("job {} is the first that is too wide for its site: it asks for {}, and {} has {}",
+                                   quote(jobs.id[job]), format_count(jobs.cores_asked(job), "core"), quote(site.name),
+                                   format_number(site.cores)));
   }
 }
 
 Result Simulation::run() const {
   Run run(*this);
-  JobTable jobs = run.finish();
-  Datum summary = summarise(*this, jobs);
-  if (sites_.size() == 1) summary.merge(run.site_of(0).figures());
-  return {std::move(jobs), std::move(summary)};
+  Result result{run.finish()};
+  result.summary = summarise(*this, result.jobs);
+  if (sites_.size() == 1) result.summary.merge(run.site(0).figures());
+  if (!run.stuck().is_null()) result.summary.set("stuck", run.stuck());
+  if (!grid_) return result;
+  result.grid = std::make_shared<GridResult>(GridResult{grid_, run.grid()->close(), workload_.jobs.id});
+  result.summary.merge(result.grid->figures(result.jobs));
+  return result;
 }
 
 Faults Simulation::audit(const Result& result) const {
   Faults faults = audit_jobs(workload_.jobs, result.jobs);
-  for (std::string& fault : audit_dependencies(result.jobs)) faults.push_back(std::move(fault));
+  const auto append = [&](const Faults& more) { faults.insert(faults.end(), more.begin(), more.end()); };
+  append(audit_dependencies(result.jobs));
   std::vector<std::vector<Row>> rows(sites_.size());
-  for (Row row = 0; row < result.jobs.size(); ++row) rows[site_of(result.jobs, row)].push_back(row);
+  if (result.grid) {
+    append(result.grid->audit(result.jobs));
+    rows = result.grid->rows_by_site(result.jobs);
+  } else {
+    for (Row row = 0; row < result.jobs.size(); ++row) rows[site_of(result.jobs, row)].push_back(row);
+  }
   for (std::size_t site = 0; site < sites_.size(); ++site) {
+    if (rows[site].empty()) continue;
     JobTable here = result.jobs;
     if (sites_.size() > 1) here.keep(rows[site]);
-    for (std::string& fault : sites_[site].audit(here)) faults.push_back(std::move(fault));
+    append(sites_[site].audit(here));
   }
   return faults;
 }

@@ -1,19 +1,29 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
 #include <gridwright/core/datum.hpp>
 #include <gridwright/core/settings.hpp>
-#include <gridwright/study/machine.hpp>
+#include <gridwright/study/site_plan.hpp>
+#include <gridwright/study/workload.hpp>
 
 namespace gridwright {
+
+struct GridResult;
+struct GridSetup;
+struct GridSite;
 
 struct Result {
   JobTable jobs;  ///< A row per run.
   Datum summary;
+  std::shared_ptr<const GridResult> grid;  ///< Null for a plain replay.
 };
+
+/// Reads or generates a scenario's jobs. One that has only transfers has none.
+Workload load_workload(const Scope& scenario);
 
 /// A workload and the sites that it runs on, checked and ready to run any number of times, on any threads.
 class Simulation {
@@ -28,7 +38,17 @@ class Simulation {
   [[nodiscard]] const std::vector<SitePlan>& sites() const { return sites_; }
   [[nodiscard]] const std::vector<std::string>& notices() const { return notices_; }
 
-  /// Where a job runs, as a position in `sites()`.
+  /// Null for a plain replay, whose jobs go straight to their queues.
+  [[nodiscard]] const GridSetup* grid() const { return grid_.get(); }
+
+  /// For putting in a strategy or predictor of one's own. Copies of this simulation share it.
+  [[nodiscard]] GridSetup* grid() { return grid_.get(); }
+
+  /// Of the average core.
+  [[nodiscard]] double speed() const { return speed_; }
+  [[nodiscard]] bool has_queue() const { return has_queue_; }
+
+  /// Where a job of a plain replay runs, as a position in `sites()`.
   [[nodiscard]] std::size_t site_of(const JobTable& jobs, Row job) const {
     return site_by_name_.empty() ? 0 : site_by_name_[jobs.site.id(job)];
   }
@@ -39,12 +59,15 @@ class Simulation {
   [[nodiscard]] Faults audit(const Result& result) const;
 
  private:
-  void route_jobs();
+  void route_jobs(std::span<const GridSite> sites);
 
   Workload workload_;
   std::vector<std::string> notices_;
   std::vector<SitePlan> sites_;
   std::vector<std::uint32_t> site_by_name_;
+  std::shared_ptr<GridSetup> grid_;
+  double speed_ = 1;
+  bool has_queue_ = true;
 };
 
 }  // namespace gridwright

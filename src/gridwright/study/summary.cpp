@@ -7,7 +7,8 @@
 namespace gridwright {
 namespace {
 
-Datum count_outcomes(const JobTable& runs, Tally skipped) {
+Datum count_outcomes(const Simulation& simulation, const JobTable& runs) {
+  Tally skipped = simulation.workload().skipped;
   std::size_t jobs = 0;
   std::size_t completed = 0;
   std::size_t cut = 0;
@@ -19,7 +20,7 @@ Datum count_outcomes(const JobTable& runs, Tally skipped) {
     if (state == JobState::rejected || state == JobState::held) {
       skipped.add(runs.reason[row]);
       ++lost;
-      lost_core_seconds += runs.cores_asked(row) * known_or(runs.runtime[row], runs.work[row]);
+      lost_core_seconds += runs.cores_asked(row) * known_or(runs.runtime[row], runs.work[row] / simulation.speed());
     } else if (state != JobState::requeued) {
       ++jobs;
       completed += state == JobState::completed || state == JobState::timeout ? 1 : 0;
@@ -29,7 +30,9 @@ Datum count_outcomes(const JobTable& runs, Tally skipped) {
   }
   Tally adjusted;
   adjusted.add("cut_at_limit", cut);
-  adjusted.add("no_estimate", without_estimate);
+  // Brokers and shared cores have no use for estimates.
+  if (simulation.grid() == nullptr || (simulation.has_queue() && runs.work.empty()))
+    adjusted.add("no_estimate", without_estimate);
   Datum counts;
   counts.set("jobs", jobs).set("completed", completed).set("skipped", skipped.to_datum());
   counts.set("lost_jobs", lost).set("lost_core_seconds", lost_core_seconds).set("adjusted", adjusted.to_datum());
@@ -46,7 +49,7 @@ Datum summarise(const Simulation& simulation, const JobTable& runs) {
     cores += site.cores;
     if (std::ranges::count(policies, site.policy) == 0) policies.emplace_back(site.policy);
   }
-  const Datum counts = count_outcomes(runs, workload.skipped);
+  const Datum counts = count_outcomes(simulation, runs);
   Datum summary = counts;
   summary.merge(schedule_metrics(runs, cores)).merge(counts);
   summary.set("policy", join(policies, ", ")).set("cores", cores);

@@ -1,0 +1,78 @@
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include <gridwright/core/error.hpp>
+#include <gridwright/core/text.hpp>
+#include <gridwright/core/units.hpp>
+#include <gridwright/formats/input.hpp>
+#include <gridwright/formats/platform/trace_file.hpp>
+
+namespace gridwright {
+namespace {
+
+constexpr Seconds shortest_period = 1e-3;
+
+double parse_value(std::string_view text, TraceKind kind, const Place& place) {
+  constexpr std::array<std::string_view, 4> expectations{"a factor of at least 0", "a share from 0 to 1",
+                                                         "a bandwidth above 0", "a latency such as 0.01 or 10ms"};
+  const std::optional<double> value = kind == TraceKind::bandwidth ? parse_bandwidth(text)
+                                      : kind == TraceKind::latency ? parse_duration(text)
+                                                                   : parse_number(text);
+  if (!value || *value < 0 || (kind == TraceKind::share && *value > 1) ||
+      (kind == TraceKind::bandwidth && *value == 0)) {
+    throw InputError(place, "{} is not {}", quote(text), expectations[static_cast<std::size_t>(kind)]);
+  }
+  return *value;
+}
+
+Seconds parse_time(std::string_view text, const Place& place) {
+  if (const auto time = parse_duration(text)) return *time;
+  throw InputError(place, "{} is not a time such as 90 or 2h, LOOPAFTER or PERIODICITY", quote(text));
+}
+
+/// So that a trace which repeats is sure to change, and nothing waits in vain for it to.
+void drop_idle_loop(StepTrace& trace) {
+  if (trace.points.back().time == trace.period + trace.points.front().time) trace.points.pop_back();
+  const auto value = &StepTrace::Point::value;
+  if (std::ranges::count(trace.points, trace.points.front().value, value) == std::ssize(trace.points)) trace.period = 0;
+}
+
+}  // namespace
+
+std::shared_ptr<const StepTrace> read_trace(const std::string& path, TraceKind kind) {
+  const std::string text = Input(path).read_all();
+  StepTrace trace;
+  std::optional<Place> loop;
+  bool counts_from_last = false;
+  Place place{path};
+  for (std::string_view rest = text; !rest.empty();) {
+    ++place.line;
+    std::string_view line = take_until(rest, '\n');
+    line = trim(take_until(line, '#'));
+    const std::vector<std::string_view> words = split(line, " \t,;");
+    if (words.empty() || line.starts_with('%') || (trace.points.empty() && is_one_of(words[0], "time date"))) continue;
+    if (words.size() != 2) throw InputError(place, "{} is not a time and a value", quote(line));
+    if (is_one_of(words[0], "loopafter periodicity")) {
+      loop = place;
+      counts_from_last = is_one_of(words[0], "loopafter");
+      trace.period = parse_time(words[1], place);
+      continue;
+    }
+    const Seconds time = parse_time(words[0], place);
+    if (!trace.points.empty() && time < trace.points.back().time) {
+      throw InputError(place, "the time {} is before the one above it; sort the lines", quote(words[0]));
+    }
+    if (!trace.points.empty() && time == trace.points.back().time) trace.points.pop_back();
+    trace.points.push_back({time, parse_value(words[1], kind, place)});
+  }
+  if (trace.points.empty()) throw InputError(Place{path}, "this trace is empty; write lines of a time and a value");
+  if (counts_from_last) trace.period += trace.points.back().time;
+  if (loop && trace.period < std::max(trace.points.back().time, shortest_period)) {
+    throw InputError(*loop, "a trace's period must reach its last time, and be at least 1 ms");
+  }
+  if (loop) drop_idle_loop(trace);
+  return std::make_shared<const StepTrace>(std::move(trace));
+}
+
+}  // namespace gridwright

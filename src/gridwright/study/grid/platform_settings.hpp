@@ -1,0 +1,20 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <gridwright/core/scope.hpp>
+#include <gridwright/model/platform/platform.hpp>
+
+namespace gridwright {
+
+Setting platform_setting();
+
+/// Null if the scenario has none. Throws InputError.
+std::shared_ptr<const Platform> read_platform(const Scope& scenario, std::vector<std::string>& notices);
+
+/// The node that a setting names.
+Endpoint read_node(const Scope& table, std::string_view name, const Platform& platform);
+
+}  // namespace gridwright
