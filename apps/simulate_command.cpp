@@ -1,13 +1,8 @@
-#include <algorithm>
-
-#include <gridwright/analysis/grouping.hpp>
-#include <gridwright/analysis/metrics.hpp>
+#include <gridwright/core/scope.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/datum_text.hpp>
-#include <gridwright/study/comparison.hpp>
-#include <gridwright/study/measured.hpp>
-#include <gridwright/study/result_files.hpp>
+#include <gridwright/study/simulate.hpp>
 
 #include "command.hpp"
 #include "comparison_text.hpp"
@@ -17,18 +12,6 @@
 
 namespace gridwright::cli {
 namespace {
-
-void audit(const Simulation& simulation, Result& result) {
-  Faults faults = simulation.audit(result);
-  if (faults.empty()) {
-    result.summary.set("audit", "passed");
-    return;
-  }
-  const std::size_t count = faults.size();
-  faults.resize(std::min<std::size_t>(count, 10));
-  throw std::runtime_error(
-      fmt::format("the audit found {} faults, which is a bug in Gridwright:\n  {}", count, join(faults, "\n  ")));
-}
 
 /// The summary is one row. Breakdowns take its place, as a row for each group.
 std::string summary_csv(const Datum& summary, const std::vector<std::string>& keys) {
@@ -63,41 +46,21 @@ void print_result(const Datum& summary, const std::vector<std::string>& keys, Fo
   if (!summary["match"].is_null()) print("\n" + match_text(summary["match"], "The replay"));
 }
 
-void simulate(const Arguments& arguments) {
+void run(const Arguments& arguments) {
   const Format format = chosen_format(arguments);
-  const std::optional<std::string> folder = arguments.value("out");
-  std::vector<std::string> keys = arguments.items("by");
-  for (std::string& key : keys) group_jobs({}, key = to_lower(key));
   Settings settings = scenario_of(arguments);
-  const Scope scenario(settings);
-  if (folder) check_result_can_be_saved(*folder, settings);
-  const bool is_configured = scenario.has("config_files");
-  const std::size_t seeds = seeds_to_compare(arguments, format, is_configured);
-  const std::optional<Settings> baseline = seeds > 0 ? baseline_of(arguments) : std::nullopt;
-  if (!baseline && arguments.has("seeds"))
+  const bool is_configured = Scope(settings).has("config_files");
+  SimulateOptions options{.by = arguments.items("by"),
+                          .seeds = seeds_to_compare(arguments, format, is_configured),
+                          .is_matched = is_configured && format == Format::table,
+                          .is_audited = arguments.has("audit"),
+                          .folder = arguments.value("out"),
+                          .on_notices = print_notices};
+  for (std::string& key : options.by) key = to_lower(key);
+  if (options.seeds > 0) options.baseline = baseline_of(arguments);
+  if (!options.baseline && arguments.has("seeds"))
     throw InputError("--seeds compares a change with the baseline; make one with --set");
-
-  const Log files = baseline ? read_workload_files(scenario) : Log();
-  const Simulation simulation =
-      baseline ? Simulation(settings, prepare_workload(scenario, with_generated_jobs(scenario, files)))
-               : Simulation(settings);
-  print_notices(simulation.notices());
-  Result result = simulation.run();
-  if (arguments.has("audit")) audit(simulation, result);
-  result = measured_part(simulation, std::move(result));
-  for (const std::string& key : keys)
-    result.summary.set("by_" + key, metrics_by(key, result.jobs, simulation.workload().logged));
-  if (baseline) {
-    result.summary.set("comparison", compare(*baseline, settings, files, seeds));
-  } else if (is_configured && format == Format::table) {
-    result.summary.set("match", match_with_log(simulation.workload(), result.jobs));
-  }
-  if (folder) save_result(*folder, settings, result);
-  if (folder && std::ranges::count(scenario.table("workload").list("file"), "-") > 0) {
-    print_notices(
-        {{"the jobs came from standard input, so scenario.toml repeats the run only if it is given the same"}});
-  }
-  print_result(result.summary, keys, format);
+  print_result(simulate(settings, options).summary, options.by, format);
 }
 
 }  // namespace
@@ -115,7 +78,7 @@ Command simulate_command() {
               format_option,
           }),
           .example = "gridwright simulate examples/cluster.swf --policy conservative --by size",
-          .run = simulate};
+          .run = run};
 }
 
 }  // namespace gridwright::cli

@@ -8,7 +8,6 @@
 #include <gridwright/core/parallel.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/study/comparison.hpp>
-#include <gridwright/study/measured.hpp>
 
 namespace gridwright {
 namespace {
@@ -128,7 +127,7 @@ class Comparison {
     settings.set("seed", std::to_string(seed), here);
     if (jitter_ > 0) settings.set("workload.jitter", fmt::format("{}", jitter_), here);
     const Simulation simulation(settings, prepare_workload(scenario, std::move(log)));
-    Result result = measured_part(simulation, simulation.run());
+    Result result = run_model(simulation);
     for (const std::string_view key : groupings) result.summary.set(key, metrics_by(key, result.jobs, {}));
     runs_[index] = {std::move(result.summary), index == 0 ? simulation.workload() : Workload(),
                     index % 2 == 0 ? std::move(result.jobs) : JobTable()};

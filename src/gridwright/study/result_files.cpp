@@ -32,6 +32,7 @@ void save_result(const std::string& folder, const Settings& settings, const Resu
       {"jobs.csv", [&](Output& output) { write_job_csv(result.jobs, output); }},
       {"scenario.toml", [&](Output& output) { output.write(resolved_toml(settings)); }},
   };
+  std::ranges::copy(result.files, std::back_inserter(files));
   if (result.grid) std::ranges::copy(result.grid->files(result.jobs), std::back_inserter(files));
   write_result_folder(folder, files, result.summary, inputs_of(settings));
 }

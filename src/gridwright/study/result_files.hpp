@@ -2,14 +2,15 @@
 
 #include <string>
 
-#include <gridwright/study/simulation.hpp>
+#include <gridwright/core/settings.hpp>
+#include <gridwright/study/result.hpp>
 
 namespace gridwright {
 
 /// Throws InputError at once if `save_result` would refuse the folder.
 void check_result_can_be_saved(const std::string& folder, const Settings& settings);
 
-/// Writes `jobs.csv`, `summary.json`, the `scenario.toml` that repeats the run, and a grid's own tables.
+/// Writes `jobs.csv`, `summary.json`, the `scenario.toml` that repeats the run, and the model's own tables.
 void save_result(const std::string& folder, const Settings& settings, const Result& result);
 
 }  // namespace gridwright

@@ -5,6 +5,7 @@
 #include <gridwright/study/batch_site.hpp>
 #include <gridwright/study/grid/network_settings.hpp>
 #include <gridwright/study/machine.hpp>
+#include <gridwright/study/model.hpp>
 #include <gridwright/study/scenario.hpp>
 #include <gridwright/study/workload.hpp>
 
@@ -21,6 +22,7 @@ const Setting& scenario_declaration() {
     for (Setting& setting : batch_scenario_settings()) members.push_back(std::move(setting));
     members.push_back(site_setting());
     for (Setting& setting : grid_scenario_settings()) members.push_back(std::move(setting));
+    for (Setting& setting : model_settings()) members.push_back(std::move(setting));
     return table_setting("", "", std::move(members));
   }();
   return root;

@@ -12,13 +12,18 @@
 
 namespace gridwright {
 
-Workload load_workload(const Scope& scenario) {
+bool has_only_transfers(const Scope& scenario) {
   const Scope workload = scenario.table("workload");
-  if (workload.has("transfers") && !workload.has("file") && !workload.has("generator")) return {};
-  return prepare_workload(scenario, gather_jobs(scenario));
+  return workload.has("transfers") && !workload.has("file") && !workload.has("generator");
 }
 
-Simulation::Simulation(Settings& settings) : Simulation(settings, load_workload(Scope(settings))) {}
+Workload workload_of(const Scope& scenario, Log files) {
+  if (has_only_transfers(scenario)) return {};
+  return prepare_workload(scenario, with_generated_jobs(scenario, std::move(files)));
+}
+
+Simulation::Simulation(Settings& settings)
+    : Simulation(settings, workload_of(Scope(settings), read_model_files(Scope(settings)))) {}
 
 Simulation::Simulation(Settings& settings, Workload workload)
     : workload_(std::move(workload)), notices_(workload_.notices) {
@@ -84,6 +89,17 @@ Faults Simulation::audit(const Result& result) const {
     append(sites_[site].audit(here));
   }
   return faults;
+}
+
+Result Simulation::measured(Result result) const {
+  if (workload_.measured_from == Time::dawn()) return result;
+  std::vector<Row> rows;
+  for (Row row = 0; row < result.jobs.size(); ++row) {
+    if (result.jobs.submit[row] >= workload_.measured_from) rows.push_back(row);
+  }
+  result.jobs.keep(rows);
+  result.summary.merge(summarise(*this, result.jobs));
+  return result;
 }
 
 }  // namespace gridwright

@@ -5,28 +5,23 @@
 #include <string>
 #include <vector>
 
-#include <gridwright/core/datum.hpp>
 #include <gridwright/core/settings.hpp>
+#include <gridwright/study/model.hpp>
 #include <gridwright/study/site_plan.hpp>
 #include <gridwright/study/workload.hpp>
 
 namespace gridwright {
 
-struct GridResult;
 struct GridSetup;
 struct GridSite;
 
-struct Result {
-  JobTable jobs;  ///< A row per run.
-  Datum summary;
-  std::shared_ptr<const GridResult> grid;  ///< Null for a plain replay.
-};
+bool has_only_transfers(const Scope& scenario);
 
-/// Reads or generates a scenario's jobs. One that has only transfers has none.
-Workload load_workload(const Scope& scenario);
+/// The jobs of `files` and of the scenario's generators, with its what-ifs.
+Workload workload_of(const Scope& scenario, Log files);
 
-/// A workload and the sites that it runs on, checked and ready to run any number of times, on any threads.
-class Simulation {
+/// A workload and the sites that it runs on.
+class Simulation final : public Model {
  public:
   /// Reads every setting that the model needs, and so resolves `settings`. Throws InputError.
   Simulation(Settings& settings, Workload workload);
@@ -36,7 +31,8 @@ class Simulation {
 
   [[nodiscard]] const Workload& workload() const { return workload_; }
   [[nodiscard]] const std::vector<SitePlan>& sites() const { return sites_; }
-  [[nodiscard]] const std::vector<std::string>& notices() const { return notices_; }
+  [[nodiscard]] const std::vector<std::string>& notices() const override { return notices_; }
+  [[nodiscard]] const Workload* given_jobs() const override { return &workload_; }
 
   /// Null for a plain replay, whose jobs go straight to their queues.
   [[nodiscard]] const GridSetup* grid() const { return grid_.get(); }
@@ -53,10 +49,11 @@ class Simulation {
     return site_by_name_.empty() ? 0 : site_by_name_[jobs.site.id(job)];
   }
 
-  [[nodiscard]] Result run() const;
+  [[nodiscard]] Result run() const override;
+  [[nodiscard]] Faults audit(const Result& result) const override;
 
-  /// What is wrong with a result of this simulation: nothing, unless Gridwright has a bug.
-  [[nodiscard]] Faults audit(const Result& result) const;
+  /// Leaves out the jobs of the warm-up and those carried into the window, which `skipped` counts as `not_measured`.
+  [[nodiscard]] Result measured(Result result) const override;
 
  private:
   void route_jobs(std::span<const GridSite> sites);

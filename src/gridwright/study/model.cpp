@@ -1,0 +1,61 @@
+#include <algorithm>
+
+#include <gridwright/core/text.hpp>
+#include <gridwright/study/model.hpp>
+#include <gridwright/study/simulation.hpp>
+
+namespace gridwright {
+namespace {
+
+/// A model that a scenario selects by having its table. `make` ends with `check_settings_were_used`.
+struct ModelKind {
+  Setting (*declare)();
+  std::unique_ptr<Model> (*make)(Settings& settings, Log files);
+};
+
+const std::vector<ModelKind>& model_kinds() {
+  static const std::vector<ModelKind> kinds{};
+  return kinds;
+}
+
+const ModelKind* kind_of(const Scope& scenario) {
+  static const std::vector<Setting> tables = model_settings();
+  const auto table = std::ranges::find_if(tables, [&](const Setting& setting) { return scenario.has(setting.name); });
+  return table == tables.end() ? nullptr : &model_kinds()[table - tables.begin()];
+}
+
+}  // namespace
+
+std::vector<Setting> model_settings() {
+  std::vector<Setting> tables;
+  std::ranges::transform(model_kinds(), std::back_inserter(tables), [](ModelKind kind) { return kind.declare(); });
+  return tables;
+}
+
+Log read_model_files(const Scope& scenario) {
+  const bool may_have_none = kind_of(scenario) != nullptr || has_only_transfers(scenario);
+  return may_have_none && !scenario.table("workload").has("file") ? Log() : read_workload_files(scenario);
+}
+
+std::unique_ptr<Model> make_model(Settings& settings, Log files) {
+  const Scope scenario(settings);
+  if (const ModelKind* kind = kind_of(scenario)) return kind->make(settings, std::move(files));
+  return std::make_unique<Simulation>(settings, workload_of(scenario, std::move(files)));
+}
+
+Result run_model(const Model& model, bool is_audited) {
+  Result result = model.run();
+  if (is_audited) {
+    Faults faults = model.audit(result);
+    const std::size_t count = faults.size();
+    faults.resize(std::min<std::size_t>(count, 10));
+    if (count > 0) {
+      throw std::runtime_error(
+          fmt::format("the audit found {} faults, which is a bug in Gridwright:\n  {}", count, join(faults, "\n  ")));
+    }
+    result.summary.set("audit", "passed");
+  }
+  return model.measured(std::move(result));
+}
+
+}  // namespace gridwright
