@@ -22,6 +22,7 @@ struct AuditedRun {
   Seconds limit;
   Credentials names;
   std::vector<Part> parts;
+  bool predates_rules = false;  ///< The log started it before the replay opened.
 };
 
 /// No node or licence is overdrawn, and no node that is for one user has two.

@@ -62,16 +62,15 @@ void check_one(const JobTable& table, std::vector<Change>& changes, const Resour
 }
 
 double amount_of(const AuditedRun& run, Measure measure, const Cluster& cluster) {
+  if (measure == Measure::billing) {
+    return billing_of(cluster.partition_of_queue(run.names[Credential::queue]), amount_of(run, Measure::cores, cluster),
+                      amount_of(run, Measure::nodes, cluster), amount_of(run, Measure::memory, cluster),
+                      amount_of(run, Measure::gpus, cluster));
+  }
   double amount = 0;
   for (const AuditedRun::Part& part : run.parts) {
-    const std::array<double, measure_count> amounts{0,
-                                                    1.0 * part.held.cores,
-                                                    1,
-                                                    1.0 * part.asked.memory,
-                                                    1.0 * part.asked.gpus,
-                                                    1.0 * part.asked.cores,
-                                                    1.0 * part.held.cores,
-                                                    0};
+    const std::array<std::int32_t, measure_count> amounts{
+        0, part.held.cores, 1, part.asked.memory, part.asked.gpus, part.asked.cores, part.held.cores};
     amount += amounts[static_cast<std::size_t>(measure)];
   }
   if (measure == Measure::nodes && cluster.counts_cores_only) return 1;
@@ -125,7 +124,7 @@ void audit_limits(const JobTable& table, const std::vector<AuditedRun>& runs, co
     const auto [rules, is_new] = rules_by_names.try_emplace(run.names.items);
     if (is_new) rules->second = limits_for(cluster.limits, run.names);
     for (const LimitRule* rule : rules->second) {
-      const bool falls = falls_with_time(rule->measure);
+      const bool falls = rule->falls();
       if (rule->stage != Stage::running || (falls && !(run.limit < forever))) continue;
       Total& total = totals[rule->total_for(run.names)];
       const auto value = [&] { return total.fixed - total.rate * change.time.seconds(); };
@@ -136,8 +135,9 @@ void audit_limits(const JobTable& table, const std::vector<AuditedRun>& runs, co
       total.rate += falls ? amount : 0;
       total.highest_limit = std::max(total.highest_limit, rule->hard);
       const double slack = 1e-6 + 1e-12 * std::abs(total.fixed);
-      if (change.takes && (value() > total.highest_limit + slack ||
-                           total.before_last_start + amount * (falls ? run.limit : 1) > rule->hard + slack)) {
+      if (change.takes && !run.predates_rules &&
+          (value() > total.highest_limit + slack ||
+           total.before_last_start + amount * (falls ? run.limit : 1) > rule->hard + slack)) {
         faults.push_back(fault_of(table, run.row, "starts above " + rule->total_for(run.names)));
       }
     }

@@ -41,15 +41,14 @@ class ClusterAudit {
     AuditedRun run{row,
                    {table_.start[row], table_.end[row]},
                    known_or(table_.suspended[row], 0),
-                   table_.limit[row] > 0 ? table_.limit[row] : unknown<double>,
+                   0,
                    cluster_.credentials_of(table_, row)};
-    const Partition* partition = nullptr;
-    for (const std::string_view queue : split(run.names[Credential::queue], ",")) {
-      if (partition == nullptr) partition = cluster_.find_partition(queue);
-    }
-    if (partition != nullptr)
-      run.limit = run.limit == forever ? partition->max_time : known_or(run.limit, partition->default_time);
-    if (partition != nullptr && run.limit > partition->max_time) fault(row, "asks for more time than its queue allows");
+    const Partition* partition = cluster_.partition_of_queue(run.names[Credential::queue]);
+    const Qos* qos = cluster_.find_qos(run.names[Credential::qos]);
+    run.limit = time_limit_of(table_.limit[row], partition, qos);
+    run.predates_rules = table_.logged_start[row] < cluster_.opening;
+    if (!run.predates_rules && is_over_max_time(run.limit, partition, qos))
+      fault(row, "asks for more time than its queue allows");
     if (cluster_.counts_cores_only) {
       run.parts = {{0, {table_.cores_held(row)}, {table_.cores_held(row)}}};
       return run;
@@ -59,7 +58,6 @@ class ClusterAudit {
         table_.groups[row].empty() ? std::vector<TaskGroup>(1) : parse_task_groups(table_.groups[row]);
     const std::vector<std::string_view> lists = split(table_.hosts[row], "+");
     if (lists.size() != groups.size()) fault(row, "does not have hosts for each of its task groups");
-    const Qos* qos = cluster_.find_qos(run.names[Credential::qos]);
     const bool is_exclusive = table_.exclusive[row] > 0 || (partition != nullptr && partition->is_exclusive) ||
                               (qos != nullptr && qos->is_exclusive);
     for (std::size_t i = 0; i < std::min(groups.size(), lists.size()); ++i) {
@@ -85,10 +83,9 @@ class ClusterAudit {
       const auto here = static_cast<std::int32_t>(parse_integer(each).value_or(1));
       names_.of_list(hosts).for_each([&](NodeId id) {
         const Node& node = cluster_.nodes[id];
-        const bool has_gpu_type =
-            table_.gpu_type[run.row].empty() || equal_ignoring_case(table_.gpu_type[run.row], node.gpu_type);
-        if (!allowed.contains(id) || node.size.memory < group.node_memory || !has_gpu_type)
-          fault(run.row, "runs on the unsuitable node " + node.name);
+        const bool suits = allowed.contains(id) && node.size.memory >= group.node_memory &&
+                           node.has_gpu_type(table_.gpu_type[run.row]);
+        if (!suits && !run.predates_rules) fault(run.row, "runs on the unsuitable node " + node.name);
         if (!group.held(here).fits_in(node.size) ||
             here > (node.access == NodeAccess::one_task ? 1 : group.most_per_node))
           fault(run.row, "has too many tasks on " + node.name);
@@ -145,7 +142,7 @@ class ClusterAudit {
       if (meets && (!outage.drains || outage.span.start < run.span.start) && is_on(outage.nodes) > 0)
         fault(run.row, "runs on a node that is down");
     }
-    for (std::size_t i = 0; i < cluster_.reservations.size(); ++i) {
+    for (std::size_t i = 0; i < cluster_.reservations.size() && !run.predates_rules; ++i) {
       const Reservation& reservation = cluster_.reservations[i];
       const Span held = occurrences_[i].first_after(run.span.start);
       const bool may_use = reservation.name == table_.reservation[run.row]

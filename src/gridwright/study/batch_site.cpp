@@ -129,7 +129,7 @@ class SitePlanner {
   }
 
   SitePlan plan_cluster(bool uses_own_scheduler) {
-    Cluster cluster{.zone = workload_.zone, .origin = workload_.jobs.origin};
+    Cluster cluster{.zone = workload_.zone, .origin = workload_.jobs.origin, .opening = workload_.opening};
     Configuration configuration;
     if (config_.dialect != nullptr) {
       configuration = configure(cluster, uses_own_scheduler);

@@ -5,7 +5,7 @@
 namespace gridwright {
 
 std::span<const Dialect> dialects() {
-  static const std::array all{maui_dialect()};
+  static const std::array all{slurm_dialect(), maui_dialect()};
   return all;
 }
 

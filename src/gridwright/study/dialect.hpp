@@ -49,5 +49,6 @@ struct Dialect {
 std::span<const Dialect> dialects();
 
 Dialect maui_dialect();
+Dialect slurm_dialect();
 
 }  // namespace gridwright

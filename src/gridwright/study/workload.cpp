@@ -60,17 +60,17 @@ JobTable logged_part(JobTable jobs, Time measured_from) {
   return jobs;
 }
 
-void apply_what_ifs(const Scope& scenario, const Clock& clock, Time opening, Workload& workload) {
+void apply_what_ifs(const Scope& scenario, const Clock& clock, Workload& workload) {
   const Scope settings = scenario.table("workload");
   JobTable& jobs = workload.jobs;
   const auto seed = static_cast<std::uint64_t>(scenario.integer("seed"));
-  edit_jobs(settings, clock, seed, jobs, workload.notices);
+  edit_jobs(settings, clock, seed, workload.opening, jobs, workload.notices);
   if (const double load = settings.number("load"); load != 1) {
-    const Time anchor = std::max(opening, std::ranges::min(jobs.submit.values(), std::less()));
+    const Time anchor = std::max(workload.opening, std::ranges::min(jobs.submit.values(), std::less()));
     scale_load(jobs, load, anchor);
     if (workload.measured_from > anchor) workload.measured_from = anchor + (workload.measured_from - anchor) / load;
   }
-  if (settings.has("jitter")) jitter_arrivals(jobs, settings.number("jitter"), seed);
+  if (settings.has("jitter")) jitter_arrivals(jobs, settings.number("jitter"), seed, workload.opening);
   if (settings.has("edit") || settings.has("job") || settings.has("jitter")) sort_by_arrival(jobs);
 }
 
@@ -111,7 +111,8 @@ ReadOptions read_options(const Scope& scenario) {
           workload.list("columns"),
           workload.list("ignore_columns"),
           workload.choice<DateOrder>("date_order"),
-          std::array{'\0', '.', ','}[workload.choice<std::size_t>("decimal_mark")]};
+          std::array{'\0', '.', ','}[workload.choice<std::size_t>("decimal_mark")],
+          {.hosts = workload.has("from")}};
 }
 
 Log read_workload_files(const Scope& scenario) {
@@ -149,13 +150,14 @@ Workload prepare_workload(const Scope& scenario, Log log) {
   const Selection selection(settings, jobs, clock);
   selection.apply(jobs, workload.skipped);
   workload.measured_from = selection.measured_from();
+  workload.opening = selection.opening();
   workload.logged = logged_part(jobs, workload.measured_from);
   workload.skipped.add("not_measured", jobs.size() - workload.logged.size());
   if (workload.logged.size() == 0) {
     const std::string why = workload.skipped.total() > 0 ? "; skipped: " + workload.skipped.to_words() : "";
     throw InputError(Place{join(settings.list("file"), ", ")}, "there is no job to simulate{}", why);
   }
-  apply_what_ifs(scenario, clock, selection.opening(), workload);
+  apply_what_ifs(scenario, clock, workload);
   workload.dependencies = std::make_shared<Dependencies>(jobs, workload.notices);
   return workload;
 }

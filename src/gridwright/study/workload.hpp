@@ -24,6 +24,7 @@ struct Workload {
   std::vector<std::string> notices;
   std::shared_ptr<const Dependencies> dependencies = std::make_shared<Dependencies>();
   Time measured_from = Time::dawn();  ///< Jobs submitted earlier only set the scene.
+  Time opening = Time::dawn();        ///< Jobs that the log started earlier keep their logged place.
 };
 
 Setting workload_setting();

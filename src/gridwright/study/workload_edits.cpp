@@ -55,9 +55,10 @@ std::vector<Row> rows_to_edit(const Scope& edit, const Clock& clock, std::uint64
   return rows;
 }
 
-void apply_edit(const Scope& edit, const Clock& clock, std::uint64_t seed, JobTable& jobs,
+void apply_edit(const Scope& edit, const Clock& clock, std::uint64_t seed, Time opening, JobTable& jobs,
                 std::vector<std::string>& notices) {
-  const std::vector<Row> rows = rows_to_edit(edit, clock, seed, jobs);
+  std::vector<Row> rows = rows_to_edit(edit, clock, seed, jobs);
+  std::erase_if(rows, [&](Row row) { return jobs.start[row] < opening; });
   if (rows.empty()) throw edit.error("filter", "this edit matches no job");
   if (!assign_columns(edit, clock, rows, jobs) && !edit.has("max_limit"))
     throw edit.error("queue", "an edit must set some column, such as this one");
@@ -103,16 +104,17 @@ std::vector<Setting> edit_settings() {
   };
 }
 
-void edit_jobs(const Scope& workload, const Clock& clock, std::uint64_t seed, JobTable& jobs,
+void edit_jobs(const Scope& workload, const Clock& clock, std::uint64_t seed, Time opening, JobTable& jobs,
                std::vector<std::string>& notices) {
-  for (const Scope& edit : workload.entries("edit")) apply_edit(edit, clock, seed, jobs, notices);
+  for (const Scope& edit : workload.entries("edit")) apply_edit(edit, clock, seed, opening, jobs, notices);
   for (const Scope& entry : workload.entries("job")) add_job(entry, clock, jobs);
 }
 
-void jitter_arrivals(JobTable& jobs, Seconds most, std::uint64_t seed) {
+void jitter_arrivals(JobTable& jobs, Seconds most, std::uint64_t seed, Time opening) {
   Random random(seed, "jitter");
   for (Row row = 0; row < jobs.size(); ++row) {
     const Seconds delay = random.uniform(0, most);
+    if (jobs.start[row] < opening) continue;
     jobs.submit.set(row, jobs.submit[row] + delay);
     if (is_known(jobs.eligible[row])) jobs.eligible.set(row, jobs.eligible[row] + delay);
   }

@@ -106,6 +106,14 @@ struct ClusterJob {
                                [&](const Share& share) { return share.tasks > 0 && nodes.contains(share.node); });
   }
 
+  /// How much it asks for on the nodes of its placement.
+  [[nodiscard]] double held(std::int32_t Resources::* field) const {
+    double sum = 0;
+    for (const Share& share : placement)
+      sum += share.tasks > 0 ? demand.groups[share.group].held(share.tasks).*field : 0;
+    return sum;
+  }
+
   void count_what_is_held() {
     held_cores = held_nodes = 0;
     for (const Share& share : placement) {

@@ -41,17 +41,24 @@ void ClusterSite::submit(Row row) {
   state_.closures.advance(engine_.now());
   intake_.describe(row, job);
   estimate(job);
-  if (const std::string_view reason = intake_.refusal(job, engine_.now()); !reason.empty()) {
+  const bool keeps_its_place =
+      ledger_.jobs().start[row] < cluster_->opening && intake_.place_as_logged(job, engine_.now());
+  if (const std::string_view reason = keeps_its_place ? "" : intake_.refusal(job, engine_.now()); !reason.empty()) {
     state_.jobs.remove(id);
     return ledger_.refused(row, engine_.now(), JobState::rejected, reason);
   }
   job.arrival = arrivals_++;
-  job.queued = engine_.now();
+  // A job that the log has waiting at the opening keeps its age.
+  job.queued = engine_.now() == cluster_->opening ? ledger_.jobs().submit[row] : engine_.now();
   state_.throttles.count(job, Stage::submitted);
   stretches_.resize(state_.jobs.all().size());
   ledger_.handle(row) = id;
   ledger_.set_state(row, JobState::pending);
   enqueue(id);
+  if (!keeps_its_place) return;
+  policy_->withdrawn(id);
+  start(id);
+  policy_->disturbed();
 }
 
 void ClusterSite::estimate(ClusterJob& job) {

@@ -10,6 +10,7 @@ namespace {
 bool is_allowed(const Partition& partition, const Credentials& names) {
   return std::ranges::all_of(all_credentials, [&](Credential kind) {
     const std::vector<std::string>& allowed = partition.allowed[kind];
+    if (std::ranges::count(partition.denied[kind], names[kind]) > 0) return false;
     return allowed.empty() || names[kind].empty() || std::ranges::count(allowed, names[kind]) > 0;
   });
 }
@@ -42,9 +43,7 @@ const Identity& Intake::identity_of(Row row) {
   identity.names = cluster_.credentials_of(jobs_, row);
   for (const Credential kind : all_credentials)
     identity.ids[kind] = credential_names_[kind].intern(identity.names[kind]);
-  for (const std::string_view queue : split(identity.names[Credential::queue], ",")) {
-    if (identity.partition == nullptr) identity.partition = cluster_.find_partition(queue);
-  }
+  identity.partition = cluster_.partition_of_queue(identity.names[Credential::queue]);
   identity.qos = cluster_.find_qos(identity.names[Credential::qos]);
   identity.throttles = throttles_.for_names(identity.names);
   for (const Reservation& reservation : cluster_.reservations)
@@ -69,8 +68,7 @@ const Eligible& Intake::eligible_for(Row row, const Identity& identity, const Gr
   nodes.for_each([&](NodeId id) {
     const Node& node = cluster_.nodes[id];
     const std::string_view gpu_type = is_plain ? "" : jobs_.gpu_type[row];
-    if (node.size.memory < group.node_memory || (!gpu_type.empty() && !equal_ignoring_case(gpu_type, node.gpu_type)))
-      return;
+    if (node.size.memory < group.node_memory || !node.has_gpu_type(gpu_type)) return;
     eligible.nodes.insert(id);
     ++eligible.count;
     eligible.most_cores = std::max(eligible.most_cores, node.size.cores);
@@ -87,9 +85,7 @@ void Intake::describe(Row row, ClusterJob& job) {
   job.row = row;
   job.identity = &identity;
   job.held_nodes = 0;
-  job.limit = jobs_.limit[row] > 0 ? jobs_.limit[row] : unknown<double>;
-  if (partition != nullptr)
-    job.limit = job.limit == forever ? partition->max_time : known_or(job.limit, partition->default_time);
+  job.limit = time_limit_of(jobs_.limit[row], partition, identity.qos);
 
   Demand& demand = job.demand;
   describe_groups(row, job);
@@ -159,7 +155,7 @@ std::string_view Intake::refusal(ClusterJob& job, Time now) {
   const Identity& identity = *job.identity;
   if (const Partition* partition = identity.partition) {
     if (!is_allowed(*partition, identity.names)) return "not_allowed_in_queue";
-    if (job.limit > partition->max_time) return "over_time_limit";
+    if (is_over_max_time(job.limit, partition, identity.qos)) return "over_time_limit";
   }
   if (const std::string_view lack = lack_of_nodes(job); !lack.empty()) return lack;
   if (is_always_closed_out(job, now)) return "closed_by_reservation";
@@ -168,6 +164,23 @@ std::string_view Intake::refusal(ClusterJob& job, Time now) {
     if (throttles_.passed_alone_by(job, stage) != nullptr) return "over_limit";
   }
   return throttles_.passed_by(job, Stage::submitted, Level::hard, now) != nullptr ? "too_many_submitted" : "";
+}
+
+bool Intake::place_as_logged(ClusterJob& job, Time now) {
+  ClusterJob moment = job;
+  moment.estimate = 1e-3;
+  if (!cluster_.counts_cores_only && job.demand.groups.size() == 1) {
+    GroupDemand& group = moment.demand.groups.front();
+    Eligible logged = *group.eligible;
+    logged.nodes = NodeSet(cluster_.nodes.size());
+    // Our own `n[1-2]*8 n3`, PBS's `n1/0+n2/0` and Maui's `n1:n2` are all lists.
+    for (const std::string_view hosts : split(jobs_.hosts[job.row], " +:"))
+      logged.nodes |= node_names_.known_of_list(hosts.substr(0, hosts.find_first_of("*/")));
+    group.eligible = &logged;
+    if (search_.place(moment, now, now, job.placement)) return true;
+    group.eligible = job.demand.groups.front().eligible;
+  }
+  return search_.place(moment, now, now, job.placement);
 }
 
 std::string_view Intake::lack_of_nodes(ClusterJob& job) {

@@ -20,6 +20,10 @@ class Intake {
   /// Why a job that has its estimate could never start, as a key of `skipped`; empty if it could.
   std::string_view refusal(ClusterJob& job, Time now);
 
+  /// Finds a placement from `now` on the nodes that the log names, or else on any that suit the job. No rule of a
+  /// queue, limit or coming reservation stands in the way.
+  bool place_as_logged(ClusterJob& job, Time now);
+
  private:
   const Identity& identity_of(Row row);
   const Eligible& eligible_for(Row row, const Identity& identity, const GroupDemand& group);

@@ -9,12 +9,6 @@ namespace {
 double amount_of(const ClusterJob& job, Measure measure, Stage stage) {
   const Demand& demand = job.demand;
   const bool is_placed = stage == Stage::running && job.held_nodes > 0;
-  const auto over_nodes = [&](std::int32_t Resources::* field) {
-    double sum = 0;
-    for (const Share& share : job.placement)
-      sum += share.tasks > 0 ? demand.groups[share.group].held(share.tasks).*field : 0;
-    return sum;
-  };
   switch (measure) {
     case Measure::cores:
     case Measure::core_seconds:
@@ -22,11 +16,15 @@ double amount_of(const ClusterJob& job, Measure measure, Stage stage) {
     case Measure::nodes:
       return is_placed ? job.held_nodes : demand.nodes;
     case Measure::memory:
-      return is_placed ? over_nodes(&Resources::memory) : demand.memory;
+      return is_placed ? job.held(&Resources::memory) : demand.memory;
     case Measure::gpus:
-      return is_placed ? over_nodes(&Resources::gpus) : demand.gpus;
+      return is_placed ? job.held(&Resources::gpus) : demand.gpus;
     case Measure::equivalents:
       return demand.equivalents;
+    case Measure::billing:
+      return billing_of(job.identity->partition, amount_of(job, Measure::cores, stage),
+                        amount_of(job, Measure::nodes, stage), amount_of(job, Measure::memory, stage),
+                        amount_of(job, Measure::gpus, stage));
     default:
       return 1;
   }
@@ -48,7 +46,7 @@ const Throttle* Throttles::find_passed(const ClusterJob& job, Stage stage, Level
     const LimitRule& rule = *throttle.rule;
     if (rule.stage != stage) continue;
     const Total& total = totals_[throttle.total];
-    const double own = amount_of(job, rule.measure, stage) * (falls_with_time(rule.measure) ? job.wall_time() : 1);
+    const double own = amount_of(job, rule.measure, stage) * (rule.falls() ? job.wall_time() : 1);
     const double limit = level == Level::soft ? std::min(rule.soft, rule.hard) : rule.hard;
     const double others = now ? total.fixed - total.rate * now->seconds() : 0;
     if (others + own > limit * (1 + 1e-12)) return &throttle;
@@ -61,7 +59,7 @@ void Throttles::count(const ClusterJob& job, Stage stage, int sign) {
     if (throttle.rule->stage != stage) continue;
     Total& total = totals_[throttle.total];
     const double amount = sign * amount_of(job, throttle.rule->measure, stage);
-    if (!falls_with_time(throttle.rule->measure)) {
+    if (!throttle.rule->falls()) {
       total.fixed += amount;
     } else if (stage != Stage::running) {
       total.fixed += amount * job.wall_time();

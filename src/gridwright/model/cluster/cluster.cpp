@@ -68,6 +68,27 @@ const Named* find_named(const std::vector<Named>& all, std::string_view name) {
 
 }  // namespace
 
+bool Node::has_gpu_type(std::string_view type) const {
+  return type.empty() || std::ranges::any_of(split(gpu_type, ","),
+                                             [type](std::string_view own) { return equal_ignoring_case(type, own); });
+}
+
+double ResourceWeights::of(double cores, double nodes, double memory, double gpus) const {
+  if (takes_largest) return std::max({per_core * cores, per_node * nodes, per_mebibyte * memory, per_gpu * gpus});
+  return per_core * cores + per_node * nodes + per_mebibyte * memory + per_gpu * gpus;
+}
+
+Seconds time_limit_of(Seconds asked, const Partition* partition, const Qos* qos) {
+  if (!(asked > 0)) asked = unknown<double>;
+  if (partition == nullptr || asked < forever) return asked;
+  const Seconds limit = asked == forever ? partition->max_time : partition->default_time;
+  return qos != nullptr && qos->default_time < limit ? qos->default_time : limit;
+}
+
+bool is_over_max_time(Seconds limit, const Partition* partition, const Qos* qos) {
+  return partition != nullptr && limit > partition->max_time && (qos == nullptr || !qos->lifts_max_time);
+}
+
 std::int64_t Cluster::cores() const { return cores_of(NodeSet(nodes.size(), true)); }
 
 std::int64_t Cluster::cores_of(const NodeSet& some) const {
@@ -78,6 +99,13 @@ std::int64_t Cluster::cores_of(const NodeSet& some) const {
 
 const Partition* Cluster::find_partition(std::string_view name) const { return find_named(partitions, name); }
 const Qos* Cluster::find_qos(std::string_view name) const { return find_named(qos, name); }
+
+const Partition* Cluster::partition_of_queue(std::string_view queue) const {
+  for (const std::string_view name : split(queue, ",")) {
+    if (const Partition* partition = find_partition(name)) return partition;
+  }
+  return nullptr;
+}
 
 Credentials Cluster::credentials_of(const JobTable& jobs, Row row) const {
   Credentials names;

@@ -21,8 +21,22 @@ struct Node {
   double speed = 1;      ///< Operations a second, per core.
   double bandwidth = 0;  ///< Bytes a second at which a job's input is staged; 0 if that takes no time.
   std::vector<std::string> features;
-  std::string gpu_type;
+  std::string gpu_type;  ///< Several are separated by commas, and share one count.
   NodeAccess access = NodeAccess::shared;
+
+  /// Every node has the empty type.
+  [[nodiscard]] bool has_gpu_type(std::string_view type) const;
+};
+
+/// A sum over what a job holds. Memory is MiB.
+struct ResourceWeights {
+  double per_core = 0;
+  double per_node = 0;
+  double per_mebibyte = 0;
+  double per_gpu = 0;
+  bool takes_largest = false;  ///< The largest term in place of the sum.
+
+  [[nodiscard]] double of(double cores, double nodes, double memory, double gpus) const;
 };
 
 /// The nodes and rules of one queue. Partitions may overlap.
@@ -35,14 +49,32 @@ struct Partition {
   bool is_exclusive = false;  ///< Its jobs hold whole nodes.
   double priority = 0;
   ByCredential<std::vector<std::string>> allowed;  ///< An empty list allows every name.
+  ByCredential<std::vector<std::string>> denied;
+  std::int32_t default_memory_per_node = 0;
+  std::int32_t default_memory_per_gpu = 0;
+  std::int32_t most_memory_per_core = 0;  ///< If above 0, a job that asks for more gets more cores.
+  std::int32_t core_step = 1;             ///< Cores are handed out in multiples of this, as the threads of one are.
+  ResourceWeights billing{.per_core = 1};
 };
+
+/// What a job is billed for each second: its cores, unless its partition has weights.
+inline double billing_of(const Partition* partition, double cores, double nodes, double memory, double gpus) {
+  return partition != nullptr ? partition->billing.of(cores, nodes, memory, gpus) : cores;
+}
 
 struct Qos {
   std::string name;
   double priority = 0;
   std::vector<std::string> preempts;
   bool is_exclusive = false;
+  Seconds default_time = forever;  ///< Bounds the limit of a job that leaves that to its partition.
+  bool lifts_max_time = false;     ///< Its jobs may ask for more time than their partition allows.
 };
+
+/// A job's limit, where `asked` is unknown if it gives none and `forever` if it wants the most that it can have.
+Seconds time_limit_of(Seconds asked, const Partition* partition, const Qos* qos);
+
+bool is_over_max_time(Seconds limit, const Partition* partition, const Qos* qos);
 
 struct License {
   std::string name;
@@ -84,10 +116,16 @@ struct Cluster {
   Zone zone;
   std::optional<double> origin;
 
+  /// Where the replay takes over from the log. A job that started earlier keeps its place, whatever the rules are now.
+  Time opening = Time::dawn();
+
   [[nodiscard]] std::int64_t cores() const;
   [[nodiscard]] std::int64_t cores_of(const NodeSet& some) const;
   [[nodiscard]] const Partition* find_partition(std::string_view name) const;
   [[nodiscard]] const Qos* find_qos(std::string_view name) const;
+
+  /// The first partition of a queue, or of several separated by commas; null if there is none.
+  [[nodiscard]] const Partition* partition_of_queue(std::string_view queue) const;
 
   /// A job's names, with defaults for those that it lacks.
   [[nodiscard]] Credentials credentials_of(const JobTable& jobs, Row row) const;

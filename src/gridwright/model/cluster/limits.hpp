@@ -21,11 +21,14 @@ enum class Measure : std::uint8_t {
   equivalents,   ///< Cores, or as many as would be the same share of the cluster as the job's memory or disk.
   core_seconds,  ///< Cores times what is left of the job's limit, so it falls as a job runs.
   wall_seconds,  ///< The same without the cores.
+  billing,       ///< By the weights of the job's partition.
 };
 
-inline constexpr std::size_t measure_count = static_cast<std::size_t>(Measure::wall_seconds) + 1;
+inline constexpr std::size_t measure_count = static_cast<std::size_t>(Measure::billing) + 1;
 
-constexpr bool falls_with_time(Measure measure) { return measure >= Measure::core_seconds; }
+constexpr bool falls_with_time(Measure measure) {
+  return measure == Measure::core_seconds || measure == Measure::wall_seconds;
+}
 
 /// Which jobs a limit counts, and so what happens to one that would pass it.
 enum class Stage : std::uint8_t {
@@ -47,6 +50,9 @@ struct LimitRule {
   double soft = no_limit;
   double hard = no_limit;
   std::string family;  ///< Of the rules of one family, only the first that matches applies. By default, the counter.
+  bool is_times_seconds = false;  ///< The measure is multiplied by what is left of the job's limit.
+
+  [[nodiscard]] bool falls() const { return is_times_seconds || falls_with_time(measure); }
 
   /// The total that a job of these names counts towards, in words: "MAXJOB of user alice".
   [[nodiscard]] std::string total_for(const Credentials& names) const;

@@ -46,6 +46,32 @@ TaskGroup parse_group(std::string_view text) {
   return group;
 }
 
+void add_memory(double per_node, double per_core, const Partition& partition, TaskGroup& group) {
+  if (!is_known(per_node) && !is_known(per_core)) {
+    const double for_gpus = 1.0 * partition.default_memory_per_gpu * group.per_node.gpus;
+    if (for_gpus > 0 || partition.default_memory_per_node > 0)
+      per_node = for_gpus > 0 ? for_gpus : partition.default_memory_per_node;
+    per_core = partition.default_memory_per_core;
+  }
+  if (is_known(per_node)) {
+    group.per_node.memory = whole_amount(per_node);
+  } else {
+    group.per_task.memory = whole_amount(per_core * group.per_task.cores);
+  }
+}
+
+/// For a group whose tasks are one core each.
+void round_cores_up(const Partition& partition, TaskGroup& group) {
+  const double nodes = std::max(group.nodes, 1);
+  const double most = partition.most_memory_per_core > 0 ? partition.most_memory_per_core : ample;
+  const double cores_per_task = std::max(std::ceil(group.per_task.memory / most), 1.0);
+  const double step = partition.core_step;
+  const double cores = std::max(group.tasks * cores_per_task, nodes * std::ceil(group.per_node.memory / most));
+  group.tasks = whole_amount(std::max(std::min(cores, 1.0 * ample) / step, nodes));
+  group.per_task.cores = partition.core_step;
+  group.per_task.memory = whole_amount(std::floor(group.per_task.memory / cores_per_task) * step);
+}
+
 }  // namespace
 
 std::vector<TaskGroup> parse_task_groups(std::string_view text) {
@@ -63,20 +89,17 @@ std::vector<TaskGroup> parse_task_groups(std::string_view text) {
 }
 
 void add_job_requests(const JobTable& jobs, Row row, const Partition* partition, TaskGroup& group) {
-  if (jobs.groups.id(row) == 0) {
+  static const Partition plain;
+  const Partition& rules = partition != nullptr ? *partition : plain;
+  const bool is_one_group = jobs.groups.id(row) == 0;
+  if (is_one_group) {
     group.tasks = jobs.cores_asked(row);
     group.nodes = std::clamp(jobs.nodes[row], 0, group.tasks);
   }
   if (group.per_node.gpus == 0) group.per_node.gpus = std::max(jobs.gpus[row], 0);
   if (group.per_task.disk == 0) group.per_node.disk = whole_amount(known_or(jobs.disk[row], 0));
-  if (group.per_task.memory > 0) return;
-  if (is_known(jobs.memory[row])) {
-    group.per_node.memory = whole_amount(jobs.memory[row]);
-  } else {
-    const double per_core =
-        known_or(jobs.memory_per_core[row], partition != nullptr ? partition->default_memory_per_core : 0);
-    group.per_task.memory = whole_amount(per_core * group.per_task.cores);
-  }
+  if (group.per_task.memory == 0) add_memory(jobs.memory[row], jobs.memory_per_core[row], rules, group);
+  if (is_one_group && (rules.most_memory_per_core > 0 || rules.core_step > 1)) round_cores_up(rules, group);
 }
 
 std::vector<std::pair<std::int32_t, std::int32_t>> parse_licenses(std::string_view text, const Cluster& cluster) {

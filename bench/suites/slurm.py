@@ -1,0 +1,79 @@
+"""Slurm on a production week and on a large generated cluster, in multiples of the yardstick's time."""
+
+import math
+import random
+from pathlib import Path
+
+from bench.harness import PROGRAM, Command, duration, peak_bytes, reference, result, scratch, seconds, table, yardstick
+
+TITLE = "Slurm"
+JOBS = 600_000
+NODES = 5_860
+CORES = 128
+LOAD = 0.9
+ACCOUNTS = 60
+USERS = 900
+
+CONF = f"""AccountingStorageType=accounting_storage/slurmdbd
+PriorityType=priority/multifactor
+PriorityWeightAge=1000
+PriorityWeightFairshare=1000
+PriorityWeightJobSize=1000
+SchedulerParameters=bf_window=2880,bf_max_job_test=1000
+SelectType=select/cons_tres
+SelectTypeParameters=CR_Core
+NodeName=n[0001-{NODES}] CPUs={CORES}
+PartitionName=standard Nodes=ALL Default=YES MaxTime=1-0
+"""
+
+
+def write_jobs(path: Path) -> None:
+    """Sizes halve in frequency as they double; a fifth of the one-node jobs take a part of it; users come in bursts."""
+    draw = random.Random(1)
+    jobs: list[tuple[float, int, int, int, int, int]] = []
+    clock = 0.0
+    while len(jobs) < JOBS:
+        nodes = 2 ** min(int(draw.expovariate(0.45)), 11)
+        cores = draw.choice([1, 16, 64]) if nodes == 1 and draw.random() < 0.2 else nodes * CORES
+        limit = draw.choice([1200, 3600, 3 * 3600, 6 * 3600, 12 * 3600, 24 * 3600])
+        user = int(USERS * draw.random() ** 2)
+        clock += draw.expovariate(1)
+        for _ in range(1 if nodes > 16 else math.ceil(draw.expovariate(0.4))):
+            jobs.append((clock, max(int(limit * draw.random() ** 2), 1), limit, cores, nodes, user))
+    del jobs[JOBS:]
+    stretch = sum(runtime * cores for _, runtime, _, cores, _, _ in jobs) / (LOAD * NODES * CORES) / clock
+    with path.open("w") as file:
+        file.write("submit,runtime,limit,cores,nodes,user,account\n")
+        for time, runtime, limit, cores, nodes, user in jobs:
+            file.write(f"{int(time * stretch)},{runtime},{limit},{cores},{nodes},u{user},a{user % ACCOUNTS}\n")
+
+
+def row(name: str, command: Command, runs: int, unit: float) -> list[str]:
+    summary = result(command)
+    time = seconds(command, runs)
+    figures = [f"{summary['jobs']:,}", f"{summary['nodes']:,}", f"{summary['utilization']:.0%}"]
+    return [name, *figures, duration(time), f"{time / unit:.1f}", f"{peak_bytes(command) / 1e6:.0f} MB"]
+
+
+def measure() -> str:
+    site = reference("slurm/ub-hpc")
+    files = [word for name in ("slurm.conf", "associations.cfg", "qos.txt") for word in ("--config", site / name)]
+    jobs, conf = scratch("slurm-jobs.csv"), scratch("slurm.conf")
+    write_jobs(jobs)
+    conf.write_text(CONF)
+    unit = seconds(yardstick("RICC"))
+    rows = [
+        row(
+            "A week of UB-HPC, under its own files",
+            [PROGRAM, "simulate", site / "jobs.csv", *files, "--skip-bad"],
+            5,
+            unit,
+        ),
+        row(f"Generated, at {LOAD:.0%} load", [PROGRAM, "simulate", jobs, "--config", conf], 1, unit),
+    ]
+    return f"""
+One run with multifactor priority, Fair Tree and backfill. The yardstick is a bare EASY loop, which replays the RICC
+trace in {duration(unit)}. The generated case is timed once.
+
+{table(["Workload", "Jobs", "Nodes", "Utilization", "Time", "Yardsticks", "Peak memory"], rows)}
+"""

@@ -1,0 +1,165 @@
+#include <algorithm>
+#include <utility>
+
+#include <gridwright/batch/slurm/backfill_cycle.hpp>
+
+namespace gridwright::slurm {
+
+BackfillCycle::BackfillCycle(const BackfillRules& rules, ClusterState& state, const Priority& priority, Queue& queue,
+                             Plan& plan)
+    : rules_(rules), state_(state), priority_(priority), queue_(queue), plan_(plan) {}
+
+void BackfillCycle::begin() {
+  ++cycle_;
+  ++revision_;
+  plan_.clear();
+}
+
+bool BackfillCycle::any_could_start() {
+  begin();
+  return std::ranges::any_of(queue_.ranked(), [this](const Entry& entry) {
+    return fits(entry) && state_.limit_on(entry.id, Level::hard) == nullptr;
+  });
+}
+
+bool BackfillCycle::reaches(JobId id) {
+  choose_jobs();
+  return std::ranges::count(tested_, id, &Entry::id) > 0;
+}
+
+void BackfillCycle::choose_jobs() {
+  tested_.clear();
+  for (auto* counts : {&by_user_, &by_partition_, &by_association_, &by_user_and_partition_}) counts->clear();
+  for (Entry& entry : queue_.ranked()) {
+    if (std::ssize(tested_) == rules_.depth) return;
+    if (is_within_depths(entry)) tested_.push_back(&entry);
+  }
+}
+
+/// Counts the job, unless a depth or a limit stops it.
+bool BackfillCycle::is_within_depths(const Entry& entry) {
+  const Standing& standing = priority_.standing(entry);
+  std::array<std::int32_t*, 4> counts{};
+  std::size_t used = 0;
+  const auto has_room = [&](std::vector<std::int32_t>& tally, std::size_t index, std::int32_t depth) {
+    if (depth == 0) return true;
+    if (index >= tally.size()) tally.resize(index + 1);
+    counts[used++] = &tally[index];
+    return tally[index] < depth;
+  };
+  const std::size_t partitions = state_.cluster.partitions.size() + 1;
+  if (!has_room(by_user_, standing.user, rules_.user_depth) ||
+      !has_room(by_partition_, entry.partition, rules_.partition_depth) ||
+      !has_room(by_association_, standing.association, rules_.association_depth) ||
+      !has_room(by_user_and_partition_, standing.user * partitions + entry.partition, rules_.user_partition_depth) ||
+      (standing.has_running_limits && state_.limit_on(entry.id, Level::hard) != nullptr))
+    return false;
+  for (std::size_t i = 0; i < used; ++i) ++*counts[i];
+  return true;
+}
+
+Shape& BackfillCycle::shape_of(const Entry& entry) const {
+  Shape& shape = *entry.shape;
+  if (shape.cycle != cycle_) {
+    shape.cycle = cycle_;
+    shape.may_fit = true;
+    shape.not_before = state_.now();
+  }
+  return shape;
+}
+
+/// Whether the job could start now beside the plan so far, limits aside.
+bool BackfillCycle::fits(const Entry& entry) {
+  Shape& shape = shape_of(entry);
+  if (!shape.may_fit || shape.fitted_at == revision_) return shape.may_fit;
+  const ClusterJob& job = state_.jobs[entry.id];
+  const Time now = state_.now();
+  const Time end = now + job.estimate;
+  shape.fitted_at = revision_;
+  if (!shape.witness.empty() && plan_.leaves_alone(shape.witness, end) &&
+      state_.search.is_free(job, shape.witness, now, job.estimate))
+    return true;
+  if (job.demand.cores <= state_.availability.free_cores() &&
+      state_.search.place(job, now, now, shape.witness, &plan_.open_until(end)))
+    return true;
+  shape.witness.clear();
+  // Whether it can preempt depends on its limits, which others of its shape may not have.
+  if (state_.limit_on(entry.id, Level::hard) != nullptr && queue_.is_preemptor(job)) {
+    shape.fitted_at = 0;
+    return false;
+  }
+  return shape.may_fit = !queue_.victims_for(entry.id).empty() && plan_.leaves_alone(job.placement, end);
+}
+
+bool BackfillCycle::try_to_start(Entry& entry) {
+  if (!fits(entry)) return false;
+  const ClusterJob& job = state_.jobs[entry.id];
+  const Time end = state_.now() + job.estimate;
+  std::vector<JobId> victims;
+  if (!state_.place_now(entry.id, Level::hard, &plan_.open_until(end))) {
+    victims = queue_.victims_for(entry.id);
+    if (victims.empty() || !plan_.leaves_alone(job.placement, end)) return false;
+  }
+  queue_.start(entry, victims);
+  ++revision_;
+  return true;
+}
+
+std::size_t BackfillCycle::run() {
+  begin();
+  choose_jobs();
+  hopefuls_.clear();
+  unplanned_.clear();
+  for (std::size_t position = 0; position < tested_.size(); ++position) {
+    if (fits(*tested_[position])) hopefuls_.push_back(position);
+  }
+  const auto length_of = [this](std::size_t position) { return state_.jobs[tested_[position]->id].estimate; };
+  std::ranges::sort(by_length_ = hopefuls_, {}, length_of);
+
+  std::size_t starts = 0;
+  for (std::size_t position = 0; rules_.most_starts == 0 || std::cmp_less(starts, rules_.most_starts); ++position) {
+    for (std::vector<std::size_t>* list : {&hopefuls_, &by_length_}) {
+      while (!list->empty() && (list->back() < position || !fits(*tested_[list->back()]))) list->pop_back();
+      if (list->empty()) return starts;
+    }
+    Entry& entry = *tested_[position];
+    if (starts > 0 && state_.limit_on(entry.id, Level::hard) != nullptr) continue;
+    const Time horizon = state_.now() + length_of(by_length_.back()) + rules_.resolution;
+    if (try_to_start(entry)) {
+      ++starts;
+    } else if (queue_.may_reserve(entry) && !priority_.standing(entry).qos->never_reserves) {
+      plan_if_it_matters(entry, horizon);
+    }
+  }
+  return starts;
+}
+
+void BackfillCycle::plan_if_it_matters(const Entry& entry, Time horizon) {
+  Time start = earliest(entry, horizon);
+  if (start == Time::never()) return unplanned_.push_back(&entry);
+  if (!unplanned_.empty()) {
+    for (const Entry* earlier : unplanned_) reserve(*earlier, earliest(*earlier, Time::never()));
+    unplanned_.clear();
+    start = earliest(entry, Time::never());
+  }
+  reserve(entry, start);
+}
+
+Time BackfillCycle::earliest(const Entry& entry, Time before) {
+  Shape& shape = shape_of(entry);
+  before = std::min(before, state_.now() + rules_.window);
+  if (shape.not_before >= before) return Time::never();
+  const ClusterJob& job = state_.jobs[entry.id];
+  if (!shape.need.openings) shape.need = plan_.need_of(job);
+  const Time start = plan_.earliest(job, shape.need, shape.not_before, before);
+  shape.not_before = std::min(start, before);
+  return start;
+}
+
+void BackfillCycle::reserve(const Entry& entry, Time start) {
+  // A job that has nodes now and did not start lacks a licence, which is not planned for.
+  if (start == Time::never() || start == state_.now()) return;
+  if (plan_.reserve(state_.jobs[entry.id], entry.shape->need, start)) ++revision_;
+}
+
+}  // namespace gridwright::slurm

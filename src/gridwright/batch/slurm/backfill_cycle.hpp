@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include <gridwright/batch/slurm/queue.hpp>
+
+namespace gridwright::slurm {
+
+/// sched/backfill. All that a cycle leaves behind is the jobs that it starts, so it plans only as far as that matters:
+/// up to the last job that could still start, and only once some plan could begin before such a job would end.
+class BackfillCycle {
+ public:
+  BackfillCycle(const BackfillRules& rules, ClusterState& state, const Priority& priority, Queue& queue, Plan& plan);
+
+  /// Returns how many jobs it started.
+  std::size_t run();
+
+  /// Whether any waiting job could start if it came first.
+  bool any_could_start();
+
+  /// Whether a cycle would get as far as this job.
+  bool reaches(JobId id);
+
+ private:
+  void begin();
+  void choose_jobs();
+  bool is_within_depths(const Entry& entry);
+  [[nodiscard]] Shape& shape_of(const Entry& entry) const;
+  bool fits(const Entry& entry);
+  bool try_to_start(Entry& entry);
+  void plan_if_it_matters(const Entry& entry, Time horizon);
+  Time earliest(const Entry& entry, Time before);
+  void reserve(const Entry& entry, Time start);
+
+  const BackfillRules& rules_;
+  ClusterState& state_;
+  const Priority& priority_;
+  Queue& queue_;
+  Plan& plan_;
+
+  std::uint64_t cycle_ = 0;
+  std::uint64_t revision_ = 0;  ///< Rises whenever what is free now may have shrunk.
+  std::vector<Entry*> tested_;
+  std::vector<std::size_t> hopefuls_;    ///< Positions in `tested_` of jobs that may yet start.
+  std::vector<std::size_t> by_length_;   ///< The same, the longest last.
+  std::vector<const Entry*> unplanned_;  ///< Jobs that cannot start before any hopeful would end.
+
+  // How many jobs have been tested.
+  std::vector<std::int32_t> by_user_;
+  std::vector<std::int32_t> by_partition_;
+  std::vector<std::int32_t> by_association_;
+  std::vector<std::int32_t> by_user_and_partition_;
+};
+
+}  // namespace gridwright::slurm

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include <gridwright/batch/cluster/node_order.hpp>
+#include <gridwright/model/cluster/slurm_rules.hpp>
+
+namespace gridwright::slurm {
+
+/// Slurm's choice among nodes: the lowest Weight first; within a weight, the smallest leaf switch or run of adjacent
+/// nodes that suffices, and until one does, the largest.
+class BestFit {
+ public:
+  /// A node, with the tasks that it could take and the cores that it has to offer.
+  struct Room {
+    NodeId node;
+    std::int32_t tasks;
+    std::int32_t cores;
+  };
+
+  explicit BestFit(const Rules& rules);
+
+  /// Keeps enough of `rooms`, which come in order of node, for so many tasks on at least so many nodes. The best
+  /// come first.
+  void choose(std::vector<Room>& rooms, std::int32_t tasks, std::int32_t nodes);
+
+ private:
+  struct Block {
+    std::uint64_t group = 0;
+    std::ptrdiff_t first = 0;
+    std::ptrdiff_t nodes = 0;
+    std::int64_t tasks = 0;
+    std::int64_t size = 0;  ///< Of a switch, its nodes; of a run, its cores.
+  };
+
+  void find_blocks();
+
+  bool has_switches_;
+  std::vector<std::uint64_t> groups_;  ///< Each node's weight, and below it its switch.
+  std::vector<Room> rooms_;
+  std::vector<Block> blocks_;
+};
+
+NodeOrder selection_order(const Rules& rules, const Cluster& cluster);
+
+}  // namespace gridwright::slurm
