@@ -10,7 +10,6 @@
 #include <gridwright/core/error.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
-#include <gridwright/formats/input.hpp>
 #include <gridwright/formats/platform/simgrid_xml.hpp>
 #include <gridwright/formats/platform/trace_file.hpp>
 
@@ -118,8 +117,13 @@ class Element {
 
   void refuse_other_attributes() const {
     for (const pugi::xml_attribute attribute : node_.attributes()) {
-      if (*attribute.value() == 0 || std::ranges::count(asked_, attribute.name()) > 0) continue;
-      throw InputError("the attribute {} of <{}> is not supported", quote(attribute.name()), tag());
+      if (*attribute.value() == 0) continue;
+      if (std::ranges::count(asked_, attribute.name()) == 0) {
+        throw InputError("the attribute {} of <{}> is not supported", quote(attribute.name()), tag());
+      }
+      if (node_.attribute(attribute.name()) != attribute) {
+        throw InputError("<{}> has the attribute {} twice", tag(), quote(attribute.name()));
+      }
     }
   }
 
@@ -130,7 +134,8 @@ class Element {
 
 class Reader {
  public:
-  explicit Reader(const std::string& path) : path_(path), text_(Input(path).read_all()) {}
+  Reader(Input& input, const ProfileOpener& open_profile)
+      : path_(input.name()), text_(input.read_all()), open_profile_(open_profile) {}
 
   Platform read(std::vector<std::string>& ignored) {
     // pugixml never loads a DTD or expands its entities.
@@ -185,13 +190,19 @@ class Reader {
     read_members(node, Platform::root, Platform::WayKind::route);
   }
 
+  void read_zone(Element& element, pugi::xml_node node, AreaId parent) {
+    enum class Routing : std::uint8_t { full, none, floyd, dijkstra, dijkstra_cache };
+    const auto routing = static_cast<Routing>(element.choice("routing", "Full None Floyd Dijkstra DijkstraCache"));
+    const Platform::Ties ties = routing > Routing::floyd ? Platform::Ties::dijkstra : Platform::Ties::floyd;
+    read_members(node, platform_.add_area(element.text("id"), parent, ties),
+                 routing >= Routing::floyd ? Platform::WayKind::hop : Platform::WayKind::route);
+  }
+
   void read_members(pugi::xml_node zone, AreaId area, Platform::WayKind kind) {
     for_each_child(zone, [&](Element& element, pugi::xml_node node) {
       const std::string_view tag = element.tag();
       if (tag == "zone" || tag == "AS") {
-        const bool is_searched = element.choice("routing", "Full None Floyd Dijkstra DijkstraCache") > 1;
-        read_members(node, platform_.add_area(element.text("id"), area),
-                     is_searched ? Platform::WayKind::hop : Platform::WayKind::route);
+        read_zone(element, node, area);
         return true;
       }
       if (tag == "route" || tag == "zoneRoute" || tag == "ASroute") {
@@ -216,10 +227,10 @@ class Reader {
 
   Platform::Trace trace(Element& element, const char* name, TraceKind kind) {
     if (!element.has(name)) return nullptr;
-    const std::string path = (std::filesystem::path(path_).parent_path() / element.text(name)).string();
-    Platform::Trace& known = traces_[{path, kind}];
-    if (!known) known = read_trace(path, kind);
-    return known;
+    Platform::Trace& known = traces_[{std::string(element.text(name)), kind}];
+    if (known) return known;
+    Input profile = open_profile_(element.text(name));
+    return known = read_trace(profile, kind);
   }
 
   Platform::Host read_host(Element& element) {
@@ -302,6 +313,7 @@ class Reader {
 
   std::string path_;
   std::string text_;
+  const ProfileOpener& open_profile_;
   pugi::xml_document document_;
   pugi::xml_node current_;  ///< Where an error is.
   Platform platform_;
@@ -316,7 +328,13 @@ bool is_simgrid_platform(std::string_view head) {
 }
 
 Platform read_simgrid_platform(const std::string& path, std::vector<std::string>& ignored) {
-  return Reader(path).read(ignored);
+  Input input(path);
+  const std::filesystem::path folder = std::filesystem::path(path).parent_path();
+  return read_simgrid_platform(input, [&](std::string_view name) { return Input((folder / name).string()); }, ignored);
+}
+
+Platform read_simgrid_platform(Input& input, const ProfileOpener& open_profile, std::vector<std::string>& ignored) {
+  return Reader(input, open_profile).read(ignored);
 }
 
 }  // namespace gridwright

@@ -5,7 +5,6 @@
 #include <gridwright/core/error.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
-#include <gridwright/formats/input.hpp>
 #include <gridwright/formats/platform/trace_file.hpp>
 
 namespace gridwright {
@@ -31,6 +30,26 @@ Seconds parse_time(std::string_view text, const Place& place) {
   throw InputError(place, "{} is not a time such as 90 or 2h, LOOPAFTER or PERIODICITY", quote(text));
 }
 
+/// The cells of a line, without its comment. Beside a semicolon, a comma is a decimal mark.
+std::vector<std::string> words_of(std::string_view line, const Place& place) {
+  const std::string_view remark = line.substr(std::min(line.find('#'), line.size()));
+  const std::string_view first_word = remark.substr(0, remark.find_first_of(" \t\r,;\""));
+  if (is_one_of(first_word, "#div/0! #n/a #name? #null! #num! #ref! #value!")) {
+    throw InputError(place, "{} is a spreadsheet's error, where a number belongs", quote(first_word));
+  }
+  line = trim(line.substr(0, line.size() - remark.size()));
+  if (line.starts_with('%') || line.starts_with("sep=")) return {};
+  const bool has_semicolon = line.substr(0, line.find_last_not_of(';')).find(';') != std::string_view::npos;
+  std::vector<std::string> words;
+  for (const std::string_view word : split(line, has_semicolon ? " \t;\"" : " \t,;\"")) {
+    std::ranges::replace(words.emplace_back(word), ',', '.');
+    if (has_semicolon && word.size() > 4 && word[word.size() - 4] == ',' && !word.starts_with("0,")) {
+      throw InputError(place, "the comma in {} may mark decimals or thousands; write a point, or none", quote(word));
+    }
+  }
+  return words;
+}
+
 /// So that a trace which repeats is sure to change, and nothing waits in vain for it to.
 void drop_idle_loop(StepTrace& trace) {
   if (trace.points.back().time == trace.period + trace.points.front().time) trace.points.pop_back();
@@ -41,17 +60,22 @@ void drop_idle_loop(StepTrace& trace) {
 }  // namespace
 
 std::shared_ptr<const StepTrace> read_trace(const std::string& path, TraceKind kind) {
-  const std::string text = Input(path).read_all();
+  Input input(path);
+  return read_trace(input, kind);
+}
+
+std::shared_ptr<const StepTrace> read_trace(Input& input, TraceKind kind) {
+  const std::string& path = input.name();
+  const std::string text = input.read_all();
   StepTrace trace;
   std::optional<Place> loop;
   bool counts_from_last = false;
   Place place{path};
   for (std::string_view rest = text; !rest.empty();) {
     ++place.line;
-    std::string_view line = take_until(rest, '\n');
-    line = trim(take_until(line, '#'));
-    const std::vector<std::string_view> words = split(line, " \t,;");
-    if (words.empty() || line.starts_with('%') || (trace.points.empty() && is_one_of(words[0], "time date"))) continue;
+    const std::string_view line = trim(take_until(rest, '\n'));
+    const std::vector<std::string> words = words_of(line, place);
+    if (words.empty() || (trace.points.empty() && is_one_of(words[0], "time date"))) continue;
     if (words.size() != 2) throw InputError(place, "{} is not a time and a value", quote(line));
     if (is_one_of(words[0], "loopafter periodicity")) {
       loop = place;

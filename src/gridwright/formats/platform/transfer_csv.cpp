@@ -4,7 +4,6 @@
 #include <gridwright/core/error.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/formats/csv.hpp>
-#include <gridwright/formats/input.hpp>
 #include <gridwright/formats/platform/transfer_csv.hpp>
 #include <gridwright/model/cell.hpp>
 #include <gridwright/model/platform/route_finder.hpp>
@@ -49,8 +48,7 @@ std::array<std::size_t, field_count> map_columns(const CsvHeader& header, const 
 
 }  // namespace
 
-std::vector<Transfer> read_transfers(const std::string& path, const Platform& platform, const ReadOptions& options) {
-  Input input(path);
+std::vector<Transfer> read_transfers(Input& input, const Platform& platform, const ReadOptions& options) {
   const auto header = find_csv_header(input.head(), [](std::string_view name) { return field_of(name) < field_count; });
   if (!header) throw InputError(Place{input.name(), 1}, "transfers need a header such as 'src,dst,bytes,start'");
   const std::array<std::size_t, field_count> columns = map_columns(*header, {input.name(), header->line}, options);

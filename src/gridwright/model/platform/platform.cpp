@@ -19,11 +19,11 @@ void add_name(Names& names, std::string_view name, std::string_view kind, std::s
 
 }  // namespace
 
-Platform::AreaId Platform::add_area(std::string_view name, AreaId parent) {
+Platform::AreaId Platform::add_area(std::string_view name, AreaId parent, Ties ties) {
   const std::uint32_t depth = areas_[parent].depth + 1;
   if (depth > deepest_area) throw InputError("zones may be nested at most {} deep", deepest_area);
   const std::uint32_t member = areas_[parent].members++;
-  areas_.push_back({std::string(name), parent, member, depth});
+  areas_.push_back({std::string(name), parent, member, depth, 0, ties});
   return areas_.size() - 1;
 }
 

@@ -69,12 +69,16 @@ class Platform {
     hop,    ///< Shortest paths are made of these.
   };
 
+  /// Which of equally short paths is taken: the one that SimGrid's routing of that name takes.
+  enum class Ties : std::uint8_t { floyd, dijkstra };
+
   struct Area {
     std::string name;
     AreaId parent = root;
     std::uint32_t member = 0;  ///< Its number in its parent.
     std::uint32_t depth = 0;
     std::uint32_t members = 0;
+    Ties ties = Ties::floyd;
     std::map<std::pair<std::uint32_t, std::uint32_t>, Way> routes;
     std::vector<Way> hops;
     std::optional<ClusterWiring> wiring;
@@ -93,7 +97,7 @@ class Platform {
     ClusterWiring wiring;
   };
 
-  AreaId add_area(std::string_view name, AreaId parent);
+  AreaId add_area(std::string_view name, AreaId parent, Ties ties = Ties::floyd);
   Endpoint add_node(std::string_view name, AreaId area, Host host);
 
   /// A split-duplex link becomes `NAME_UP`, which is returned, and `NAME_DOWN`.

@@ -105,7 +105,8 @@ void read_flows(const Scope& scenario, GridSetup& setup) {
   }
   const Scope workload = scenario.table("workload");
   if (!workload.has("transfers")) return;
-  setup.transfers = read_transfers(workload.text("transfers"), *setup.platform, read_options(scenario));
+  Input table(workload.text("transfers"));
+  setup.transfers = read_transfers(table, *setup.platform, read_options(scenario));
   setup.begin = std::min(setup.begin, std::ranges::min(setup.transfers, std::less(), &Transfer::start).start);
 }
 
