@@ -157,6 +157,57 @@ def test_a_hosts_state_profile_fails_its_jobs(gridwright, reference):
     assert [(job["start"], job["end"]) for job in jobs] == [("0", "1"), ("2", "4")]
 
 
+def test_a_host_that_is_down_fails_its_flows(gridwright):
+    gridwright.write("up.txt", "4 0\n20 1\n")
+    platform = HOSTS.replace('"b"', '"b", availability_trace = "up.txt"') + f"link = [{AB} }}, {DETOUR}]"
+    transfers = "a,b,1000,0\nb,a,50,6\na,c,500,0\na,b,100,30\n"
+    assert ends(gridwright, scenario(gridwright, platform, transfers)) == pytest.approx([None, None, 10, 31])
+
+
+def test_a_jobs_input_outlasts_a_long_outage(gridwright):
+    gridwright.write("state.txt", "0 0\n1d 1\n")
+    gridwright.write("jobs.csv", "submit,runtime,input,host\n0,5,1000,b\n")
+    text = f'network.home = "a"\n[platform]\n{HOSTS}link = [{AB}, state_trace = "state.txt" }}]'
+    _, [job] = gridwright.simulate(gridwright.write("s.toml", text), "jobs.csv")
+    assert 86400 < float(job["start"]) < 1.11 * 86400
+
+
+@pytest.mark.parametrize(("routing", "links"), [("Floyd", ["ab", "bd"]), ("Dijkstra", ["ac", "cd"])])
+def test_equally_short_paths_are_chosen_as_simgrid_does(gridwright, routing, links):
+    names = ["ac", "cd", "ab", "bd"]
+    text = "".join(f'<host id="{name}" speed="1f"/>' for name in "abcd")
+    text += "".join(f'<link id="{name}" bandwidth="1Bps"/>' for name in names)
+    text += "".join(f'<route src="{a}" dst="{b}"><link_ctn id="{a}{b}"/></route>' for a, b in names)
+    gridwright.write("p.xml", f'<platform version="4.1"><zone id="z" routing="{routing}">{text}</zone></platform>')
+    assert route(gridwright, "p.xml", "a", "d") == links
+
+
+def test_a_platform_file_is_an_input(gridwright):
+    gridwright.write("jobs.csv", "submit,runtime,host\n0,5,south-2\n")
+    _, [job] = gridwright.simulate(gridwright.root / "examples/network/two-clusters.xml", "jobs.csv")
+    assert (job["site"], job["end"]) == ("south-2", "5")
+
+
+@pytest.mark.parametrize("trace", ["% rates\n0 50.5 # slow\n", '"time","value"\r\n"0","50.5"\r\n', "sep=;\n0;50,5\n"])
+def test_traces_are_read_as_people_save_them(gridwright, trace):
+    gridwright.write("rate.txt", trace)
+    file = scenario(gridwright, HOSTS + f'link = [{AB}, bandwidth_trace = "rate.txt" }}]', "a,b,505,0\n")
+    assert ends(gridwright, file) == pytest.approx([10])
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [("#DIV/0!,5", "spreadsheet"), ("9;1,250", "thousands"), ("9 0", "above 0"), ("0.5 1", "sort"), ("9", "a value")],
+)
+def test_bad_traces_are_named_with_their_line(gridwright, line, words):
+    gridwright.write("rate.txt", f"1 5\n{line}\n")
+    message = gridwright.error(
+        "simulate", scenario(gridwright, HOSTS + f'link = [{AB}, bandwidth_trace = "rate.txt" }}]')
+    )
+    assert "rate.txt:2" in message
+    assert words in message, message
+
+
 @pytest.mark.parametrize(
     ("platform", "transfers", "words"),
     [
@@ -185,6 +236,7 @@ CLUSTER = '<cluster id="c" prefix="n" suffix="" speed="1f" bw="1Bps" lat="0" '
         ('<link id="l" bandwidth="0Bps"/>', "bandwidth='0Bps'"),
         ('<link id="l" bandwidth="3 furlongs"/>', "'3 furlongs'"),
         ('<link id="l" bandwidth="1Bps" sharing_policy="WIFI"/>', "'WIFI' is not supported"),
+        ('<host id="b" speed="1f" speed="2f"/>', "'speed' twice"),
         ('<host id="b" speed="0f"/>', "speed='0f'"),
         ('<host id="b" speed="1f" coordinates="1 2 3"/>', "'coordinates'"),
         ('<host id="b" speed="1f"><disk id="d"/></host>', "<disk> is not supported"),

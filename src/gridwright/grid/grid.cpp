@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include <gridwright/grid/grid.hpp>
@@ -6,7 +7,8 @@
 namespace gridwright {
 namespace {
 
-constexpr Seconds pause_before_resending = minute;
+/// Grows with every try, so that a job's retries outlast a long outage.
+Seconds pause_before_resending(std::int32_t mishaps) { return std::min(minute * std::pow(1.1, mishaps - 1), day); }
 
 }  // namespace
 
@@ -85,8 +87,8 @@ void Grid::staging_failed(std::uint64_t transfer) {
     return ledger_.refused(job, engine_.now(), JobState::held, "input_never_arrived");
   }
   if (!is_output && order.sender != nullptr) return hand_back(job, Sender::Fate::bounced);
-  engine_.schedule(engine_.now() + pause_before_resending, Phase::normal, Callback::to<&Grid::stage_again>(this),
-                   transfer);
+  engine_.schedule(engine_.now() + pause_before_resending(jobs_[job].mishaps), Phase::normal,
+                   Callback::to<&Grid::stage_again>(this), transfer);
 }
 
 void Grid::stage_again(std::uint64_t transfer) {

@@ -33,10 +33,11 @@ bool is_scenario_file(const std::string& path) { return to_lower(path).ends_with
 Settings read_scenario(std::span<const std::string> inputs) {
   Settings settings(scenario_declaration());
   std::vector<std::string> logs;
+  std::vector<std::string> platforms;
   const std::string* scenario = nullptr;
   for (const std::string& path : inputs) {
     if (!is_scenario_file(path)) {
-      logs.push_back(path);
+      (to_lower(path).ends_with(".xml") ? platforms : logs).push_back(path);
       continue;
     }
     if (scenario != nullptr) throw InputError("{} and {} are both scenarios; give one", quote(*scenario), quote(path));
@@ -45,6 +46,9 @@ Settings read_scenario(std::span<const std::string> inputs) {
     read_settings(input, std::filesystem::path(path).parent_path().string(), settings);
   }
   const Place command_line{"the command line"};
+  if (platforms.size() > 1)
+    throw InputError("{} and {} are both platforms; give one", quote(platforms[0]), quote(platforms[1]));
+  if (!platforms.empty()) settings.at("platform.file", command_line).assign(std::move(platforms), command_line);
   if (!logs.empty()) settings.at("workload.file", command_line).assign(std::move(logs), command_line);
   return settings;
 }

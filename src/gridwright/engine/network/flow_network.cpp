@@ -24,6 +24,8 @@ FlowNetwork::FlowNetwork(Engine& engine, const Platform& platform, const FlowRul
       platform_(platform),
       rules_(rules),
       has_varying_links_(std::ranges::any_of(platform.links(), &Platform::Link::varies)),
+      has_failing_hosts_(std::ranges::any_of(
+          platform.nodes(), [](const Platform::Node& node) { return node.host.state_trace != nullptr; })),
       routes_(platform),
       shares_(platform.links().size()),
       loads_(platform.links().size(), rules.load_intervals),
@@ -44,11 +46,22 @@ Seconds FlowNetwork::latency(const std::vector<LinkId>& route) const {
   return sum;
 }
 
-bool FlowNetwork::is_down(LinkId link) const {
-  return step_of(platform_.links()[link].state_trace, engine_.now(), 1).value == 0;
+const Platform::Trace& FlowNetwork::state_of(Part part) const {
+  return part < part_of(0) ? platform_.links()[part].state_trace
+                           : platform_.nodes()[part - part_of(0)].host.state_trace;
+}
+
+bool FlowNetwork::is_down(Part part) const { return step_of(state_of(part), engine_.now(), 1).value == 0; }
+
+Time FlowNetwork::next_change(Part part) const {
+  const auto until = [this](const Platform::Trace& trace) { return step_of(trace, engine_.now(), 0).until; };
+  if (part >= part_of(0)) return until(state_of(part));
+  const Platform::Link& link = platform_.links()[part];
+  return std::min({until(link.bandwidth_trace), until(link.latency_trace), until(link.state_trace)});
 }
 
 bool FlowNetwork::find_route(Endpoint from, Endpoint to, std::vector<LinkId>& route) {
+  if (has_failing_hosts_ && (is_down(part_of(from)) || is_down(part_of(to)))) return false;
   if (!routes_.find(from, to, route)) return false;
   const auto is_cut = [this](LinkId link) { return is_down(link); };
   if (!has_varying_links_ || std::ranges::none_of(route, is_cut)) return true;
@@ -85,6 +98,10 @@ void FlowNetwork::depart(std::uint32_t slot) {
   if (has_varying_links_) {
     for (const LinkId link : flow.route) watch(link, slot);
     for (const LinkId link : flow.route_back) watch(link, slot);
+  }
+  if (has_failing_hosts_) {
+    watch(part_of(flow.message.from), slot);
+    watch(part_of(flow.message.to), slot);
   }
   flow.stage = Stage::waiting;
   flow.end_of_wait = engine_.schedule(engine_.now() + rules_.model.latency_factor * latency(flow.route), Phase::normal,
@@ -162,35 +179,32 @@ void FlowNetwork::wake(std::uint64_t /*unused*/) {
   delivered_.clear();
 }
 
-void FlowNetwork::watch(LinkId link, std::uint32_t slot) {
-  const Platform::Link& varying = platform_.links()[link];
-  Time change = Time::never();
-  for (const Platform::Trace* trace : {&varying.bandwidth_trace, &varying.latency_trace, &varying.state_trace}) {
-    change = std::min(change, step_of(*trace, engine_.now(), 0).until);
-  }
+void FlowNetwork::watch(Part part, std::uint32_t slot) {
+  const Time change = next_change(part);
   if (change == Time::never()) return;
-  Watchers& watchers = watchers_[link];
-  if (watchers.empty()) engine_.schedule(change, Phase::first, Callback::to<&FlowNetwork::link_changed>(this), link);
+  Watchers& watchers = watchers_[part];
+  if (watchers.empty()) engine_.schedule(change, Phase::first, Callback::to<&FlowNetwork::part_changed>(this), part);
   const std::pair watcher(slot, flows_[slot].departure);
   if (watchers.empty() || watchers.back() != watcher) watchers.push_back(watcher);
 }
 
-void FlowNetwork::link_changed(std::uint64_t link) {
+void FlowNetwork::part_changed(std::uint64_t part) {
   // A flow that ends just now is not affected.
   wake(0);
-  shares_.set_capacity(link, capacity(link));
-  for (const auto& [slot, departure] : std::exchange(watchers_[link], {})) {
+  const bool is_link = part < part_of(0);
+  if (is_link) shares_.set_capacity(part, capacity(part));
+  for (const auto& [slot, departure] : std::exchange(watchers_[part], {})) {
     Flow& flow = flows_[slot];
     if (flow.stage == Stage::over || flow.departure != departure) continue;
     const bool was_sending = flow.stage == Stage::sending;
     if (was_sending) stop(flow, bytes_left(flow, engine_.now()));
-    if (is_down(link) && std::ranges::count(flow.route, link) > 0) {
+    if (is_down(part) && (!is_link || std::ranges::count(flow.route, part) > 0)) {
       engine_.cancel(flow.end_of_wait);
       flow.stage = Stage::over;
       depart(slot);
       continue;
     }
-    watch(link, slot);
+    watch(part, slot);
     if (was_sending) begin_sending(slot);
   }
   alarm_.set(engine_.now());

@@ -46,13 +46,20 @@ class FlowNetwork final : public Network {
     std::vector<LinkId> route_back;
   };
 
-  /// The flows on a link that varies: slots, and their departures. While there are any, its next change is an event.
+  /// A link, or a node's number plus the number of links.
+  using Part = std::uint32_t;
+
+  /// The flows that depend on a part which varies: slots, and their departures. While there are any, its next change is
+  /// an event.
   using Watchers = std::vector<std::pair<std::uint32_t, std::uint32_t>>;
 
   [[nodiscard]] double bandwidth(LinkId link) const;
   [[nodiscard]] double capacity(LinkId link) const;
   [[nodiscard]] Seconds latency(const std::vector<LinkId>& route) const;
-  [[nodiscard]] bool is_down(LinkId link) const;
+  [[nodiscard]] bool is_down(Part part) const;
+  [[nodiscard]] Part part_of(Endpoint node) const { return platform_.links().size() + node; }
+  [[nodiscard]] const Platform::Trace& state_of(Part part) const;
+  [[nodiscard]] Time next_change(Part part) const;
   [[nodiscard]] bool is_fat(LinkId link) const { return platform_.links()[link].sharing == LinkSharing::fat_pipe; }
   bool find_route(Endpoint from, Endpoint to, std::vector<LinkId>& route);
 
@@ -62,8 +69,8 @@ class FlowNetwork final : public Network {
   void stop(Flow& flow, double left);
   void fail(std::uint64_t slot);
   void wake(std::uint64_t /*unused*/);
-  void watch(LinkId link, std::uint32_t slot);
-  void link_changed(std::uint64_t link);
+  void watch(Part part, std::uint32_t slot);
+  void part_changed(std::uint64_t part);
 
   void catch_up();
   void log_all(Time time);
@@ -74,12 +81,13 @@ class FlowNetwork final : public Network {
   const Platform& platform_;
   FlowRules rules_;
   bool has_varying_links_;
+  bool has_failing_hosts_;
   RouteFinder routes_;
   MaxMin shares_;
   LoadLog loads_;
   Slots<Flow> flows_;
   std::vector<std::uint32_t> flows_on_;  ///< Sending, by link.
-  std::unordered_map<LinkId, Watchers> watchers_;
+  std::unordered_map<Part, Watchers> watchers_;
   std::vector<MaxMin::Demand> demands_;
   std::vector<Message> delivered_;
   Alarm alarm_;
