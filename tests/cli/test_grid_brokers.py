@@ -202,3 +202,40 @@ def test_a_job_goes_to_a_site_that_has_what_it_needs(gridwright):
     scenario = grid(gridwright, jobs, [(1, 1, 1), (2, 1, 1), (3, 1, 1)], "")
     equipment = sets(site__S1__nodes__0__features="sve", site__S2__nodes__0__gpus=1, site__S2__sharing="space")
     assert [job["site"] for job in gridwright.simulate(scenario, *equipment)[1]] == ["S0", "S1", "S2"]
+
+
+CHOOSY_SITES = """
+workload.file = "jobs.csv"
+[broker]
+[[site]]
+name = "small"
+price = 1
+nodes = [{ count = 2, cores = 2 }]
+[[site]]
+name = "large"
+price = 2
+nodes = [{ count = 2, cores = 4 }]
+reservation = [{ name = "r", start = 100, end = 200, users = ["ann"] }]
+"""
+
+
+@pytest.mark.parametrize("strategy", AHEAD + ON_ARRIVAL)
+def test_a_job_is_not_sent_to_a_site_whose_scheduler_would_refuse_it(gridwright, strategy):
+    gridwright.write("jobs.csv", "submit,runtime,cores,nodes\n" + "0,10,4,1\n" * 4)
+    summary, _ = gridwright.simulate(gridwright.write("s.toml", CHOOSY_SITES), *sets(broker__strategy=strategy))
+    assert completed(summary) == {"large": 4}
+
+
+def test_a_job_goes_to_the_site_of_its_reservation(gridwright):
+    gridwright.write("jobs.csv", "submit,runtime,user,reservation\n0,10,ann,r\n0,10,ann,\n")
+    _, jobs = gridwright.simulate(gridwright.write("s.toml", CHOOSY_SITES))
+    assert [(job["site"], job["start"]) for job in jobs] == [("large", "100"), ("small", "0")]
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "cause"), [("nodes", 3, "too wide"), ("reservation", "q", "no such reservation")]
+)
+def test_a_job_that_every_scheduler_would_refuse_is_named(gridwright, column, value, cause):
+    gridwright.write("jobs.csv", f"id,submit,runtime,cores,{column}\nj,0,10,3,{value}\n")
+    message = gridwright.error("simulate", gridwright.write("s.toml", CHOOSY_SITES))
+    assert f"takes job 'j' (site 'small': {cause})" in message

@@ -22,6 +22,9 @@ class Site {
   /// The job arrives now, with the ledger's `share_left` of it to do. One that could never run here is rejected.
   virtual void submit(Row job) = 0;
 
+  /// Why the site's own rules would never let the job run, as a key of `skipped`; empty if they would.
+  [[nodiscard]] virtual std::string_view refusal(Row /*job*/) { return {}; }
+
   /// Takes away a job that is waiting or running here, and returns the share of it that is still to do. The caller
   /// tells the ledger what becomes of the job.
   virtual double withdraw(Row job) = 0;

@@ -29,7 +29,7 @@ Broker::Broker(Grid& grid, const Experiment& experiment, std::uint64_t seed)
       market_(grid, experiment),
       plan_(
           ledger_.jobs(), experiment.sites.size(), [this](std::uint32_t site) { return market_.offer(site); },
-          Random(seed, "broker of " + experiment.user)),
+          Random(seed, "broker of " + experiment.user), market_.admission()),
       strategy_(experiment.strategy.make()),
       alarm_(engine_, Phase::last, Callback::to<&Broker::wake>(this)),
       queues_(experiment.sites.size()) {
@@ -111,7 +111,7 @@ void Broker::set_limits() {
     std::ranges::transform(experiment_.jobs, needs.begin(), [this](Row job) { return need_of(job); });
     Plan rated(
         ledger_.jobs(), queues_.size(), [this](std::uint32_t site) { return market_.rated_offer(site); },
-        plan_.random());
+        plan_.random(), market_.admission());
     const Seconds arrivals_last = std::max(ledger_.jobs().ready(experiment_.jobs.back()) - experiment_.start, 0.0);
     outcome_.limits = resolve_limits(experiment_, std::move(needs), arrivals_last, rated);
   }

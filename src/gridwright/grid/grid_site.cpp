@@ -25,4 +25,8 @@ bool GridSite::can_run(const JobTable& jobs, Row job) const {
   });
 }
 
+bool GridSite::lacks_reservation(const JobTable& jobs, Row job) const {
+  return reservations && jobs.reservation.id(job) != 0 && std::ranges::count(*reservations, jobs.reservation[job]) == 0;
+}
+
 }  // namespace gridwright

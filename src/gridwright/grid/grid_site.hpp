@@ -54,17 +54,26 @@ struct GridSite {
   FailureRules failure;
   std::function<std::unique_ptr<Site>(Engine&, Ledger&)> build;
 
+  bool has_rules = false;  ///< Whether only the site itself can tell if it would take a job.
+
+  /// The names of its advance reservations. Unknown if no site of the grid has any, and jobs' names for them mean
+  /// nothing.
+  std::optional<std::vector<std::string>> reservations;
+
   [[nodiscard]] bool is_free() const { return prices.size() == 1 && prices.front() == 0; }
   [[nodiscard]] double price_at(Time time) const;
   [[nodiscard]] bool meets(const SiteRequirements& requirements) const;
 
   /// By its cores, memory, GPUs and features. All of the features are needed, and each may be a choice such as `a|b`.
   [[nodiscard]] bool can_run(const JobTable& jobs, Row job) const;
+
+  /// Whether a job names a reservation that is not here.
+  [[nodiscard]] bool lacks_reservation(const JobTable& jobs, Row job) const;
 };
 
 /// Whether a job asks for more than cores.
 inline bool needs_equipment(const JobTable& jobs, Row job) {
-  return jobs.features.id(job) != 0 || jobs.memory[job] > 0 || jobs.gpus[job] > 0;
+  return jobs.features.id(job) != 0 || jobs.reservation.id(job) != 0 || jobs.memory[job] > 0 || jobs.gpus[job] > 0;
 }
 
 }  // namespace gridwright

@@ -53,6 +53,10 @@ std::optional<std::uint32_t> Market::find(SiteId id) const {
   return found - experiment_.sites.begin();
 }
 
+Plan::Admission Market::admission() {
+  return [this](Row job, std::uint32_t site) { return grid_.site(experiment_.sites[site]).refusal(job).empty(); };
+}
+
 double Market::least_cost(const JobNeed& need) const {
   return need.cores * (need.runtime * least_per_second_ + need.work * least_per_operation_);
 }

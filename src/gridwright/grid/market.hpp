@@ -20,6 +20,9 @@ class Market {
 
   [[nodiscard]] std::optional<std::uint32_t> find(SiteId id) const;
 
+  /// Asks the sites themselves.
+  [[nodiscard]] Plan::Admission admission();
+
   /// No site will ever do the job for less.
   [[nodiscard]] double least_cost(const JobNeed& need) const;
 

@@ -5,8 +5,9 @@
 namespace gridwright {
 namespace {
 
-/// So many sites are all asked about every job. Of more, only the most promising are.
+/// With so few sites or jobs, every site is asked about every job. With more, only the most promising are.
 constexpr std::size_t few_sites = 24;
+constexpr std::size_t few_jobs = 8;
 constexpr std::size_t most_asked = 4;
 
 constexpr auto is_behind = [](const auto& a, const auto& b) {
@@ -29,8 +30,12 @@ void fill_in_order(Plan& plan, std::span<const std::uint32_t> sites) {
 
 void Race::enter(std::uint32_t site) {
   entrants_.push_back({Time::dawn(), site, entered_++});
-  if (entered_ == few_sites + 1) std::ranges::make_heap(entrants_, is_behind);
-  if (entered_ > few_sites + 1) std::ranges::push_heap(entrants_, is_behind);
+  if (is_heap_) {
+    std::ranges::push_heap(entrants_, is_behind);
+  } else if (entered_ > few_sites && plan_->jobs().size() > few_jobs) {
+    is_heap_ = true;
+    std::ranges::make_heap(entrants_, is_behind);
+  }
 }
 
 Race::Entrant Race::asked(Entrant entrant, const JobNeed& need) {
@@ -51,13 +56,12 @@ void Race::call_up(const JobNeed& need) {
 }
 
 bool Race::assign(const JobNeed& need) {
-  const bool is_heap = entered_ > few_sites;
-  if (is_heap) {
+  if (is_heap_) {
     call_up(need);
   } else {
     for (Entrant& entrant : entrants_) entrant = asked(entrant, need);
   }
-  std::vector<Entrant>& field = is_heap ? called_ : entrants_;
+  std::vector<Entrant>& field = is_heap_ ? called_ : entrants_;
   std::erase_if(field, [&](const Entrant& entrant) {
     return entrant.finish > plan_->deadline() && plan_->is_full(need, entrant.site);
   });
@@ -67,7 +71,7 @@ bool Race::assign(const JobNeed& need) {
     if (leads && entrant.finish <= plan_->deadline() && plan_->allows(need, entrant.site)) winner = &entrant;
   }
   if (winner != nullptr) plan_->assign(need, winner->site);
-  if (winner != nullptr && is_heap) *winner = asked(*winner, need);
+  if (winner != nullptr && is_heap_) *winner = asked(*winner, need);
   for (const Entrant& entrant : called_) {
     entrants_.push_back(entrant);
     std::ranges::push_heap(entrants_, is_behind);

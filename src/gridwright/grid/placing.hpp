@@ -52,7 +52,8 @@ class Race {
 
   Plan* plan_;
   std::uint32_t entered_ = 0;
-  std::vector<Entrant> entrants_;  ///< A heap, if there are more than a few.
+  bool is_heap_ = false;
+  std::vector<Entrant> entrants_;  ///< A heap, if there are more than a few of them and of the jobs.
   std::vector<Entrant> called_;
 };
 

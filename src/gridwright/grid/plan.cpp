@@ -9,8 +9,9 @@
 
 namespace gridwright {
 
-Plan::Plan(const JobTable& jobs, std::size_t sites, std::function<Offer(std::uint32_t)> quote, Random random)
-    : table_(jobs), quote_(std::move(quote)), random_(random), sites_(sites) {}
+Plan::Plan(const JobTable& jobs, std::size_t sites, std::function<Offer(std::uint32_t)> quote, Random random,
+           Admission admits)
+    : table_(jobs), quote_(std::move(quote)), admits_(std::move(admits)), random_(random), sites_(sites) {}
 
 void Plan::restart(Time now, Time deadline) {
   ++round_;
@@ -66,8 +67,13 @@ Time Plan::finish(const JobNeed& need, std::uint32_t site) {
 
 bool Plan::allows(const JobNeed& need, std::uint32_t site) {
   const Offer& terms = offer(site);
-  return terms.cores > 0 && terms.cost(need) <= budget_left_ && terms.transfer_time(need) < forever &&
-         (need.needs_equipment ? terms.site->can_run(table_, need.job) : need.cores <= terms.site->widest_job);
+  const GridSite& place = *terms.site;
+  if (terms.cores <= 0 || terms.cost(need) > budget_left_ || !(terms.transfer_time(need) < forever)) return false;
+  if (need.needs_equipment ? !place.can_run(table_, need.job) : need.cores > place.widest_job) return false;
+  // A job that has no choice goes to its site, which gives its own reason for refusing it.
+  if (need.pin != no_site) return true;
+  if (need.needs_equipment && place.lacks_reservation(table_, need.job)) return false;
+  return !place.has_rules || !admits_ || admits_(need.job, site);
 }
 
 bool Plan::is_full(const JobNeed& need, std::uint32_t site) {

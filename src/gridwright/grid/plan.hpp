@@ -48,8 +48,12 @@ class Plan {
     std::uint32_t site;
   };
 
+  /// Whether a site that has rules of its own would take a job.
+  using Admission = std::function<bool(Row job, std::uint32_t site)>;
+
   /// `quote(site)` is called for an offer when it is first needed.
-  Plan(const JobTable& jobs, std::size_t sites, std::function<Offer(std::uint32_t)> quote, Random random);
+  Plan(const JobTable& jobs, std::size_t sites, std::function<Offer(std::uint32_t)> quote, Random random,
+       Admission admits = {});
 
   // For strategies.
 
@@ -116,6 +120,7 @@ class Plan {
 
   const JobTable& table_;
   std::function<Offer(std::uint32_t)> quote_;
+  Admission admits_;
   Random random_;
   std::vector<Prospect> sites_;
   std::vector<std::uint32_t> by_cost_;

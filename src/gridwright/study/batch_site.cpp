@@ -147,13 +147,16 @@ class SitePlanner {
     rules.overrun = config_.dialect != nullptr ? scheduler_.number_or("overrun", configuration.overrun) : rules.overrun;
     const PolicyFactory policy = uses_own_scheduler ? configuration.policy : node_backfill_policy(rules);
     const auto machine = std::make_shared<const Cluster>(std::move(cluster));
-    return {name_, policy_, static_cast<std::int32_t>(machine->cores()),
+    return {name_,
+            policy_,
+            static_cast<std::int32_t>(machine->cores()),
             [machine, rules, policy, pace = pace_](Engine& engine, Ledger& ledger) {
               return std::make_unique<ClusterSite>(engine, ledger, machine, rules, policy, pace);
             },
             [machine, rules, pace = pace_](const JobTable& runs) {
               return audit_cluster(runs, *machine, rules, pace == nullptr);
-            }};
+            },
+            true};
   }
 
   const Scope& scenario_;

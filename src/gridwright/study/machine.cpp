@@ -60,6 +60,7 @@ SitePlan plan_shared_site(const GridSite& site, Sharing sharing, const std::vect
 void add(SiteList& machine, SitePlan plan, GridSite site) {
   if (plan.cores != site.cores) site.equipment.reset();
   if (site.has_queue) site.cores = site.widest_job = plan.cores;
+  site.has_rules = plan.has_rules;
   site.build = plan.build;
   machine.is_grid |= !site.has_queue || !site.is_free() || site.failure.can_fail();
   machine.plans.push_back(std::move(plan));

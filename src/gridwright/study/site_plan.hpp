@@ -16,6 +16,7 @@ struct SitePlan {
   std::int32_t cores = 0;
   std::function<std::unique_ptr<Site>(Engine&, Ledger&)> build;
   std::function<Faults(const JobTable& runs_here)> audit;
+  bool has_rules = false;  ///< Whether it may refuse a job that is not too wide.
 };
 
 }  // namespace gridwright

@@ -61,6 +61,15 @@ void ClusterSite::submit(Row row) {
   policy_->disturbed();
 }
 
+std::string_view ClusterSite::refusal(Row row) {
+  ClusterJob job;
+  state_.closures.advance(engine_.now());
+  intake_.describe(row, job);
+  estimate(job);
+  const std::string_view reason = intake_.refusal(job, engine_.now());
+  return reason == "too_many_submitted" ? "" : reason;
+}
+
 void ClusterSite::estimate(ClusterJob& job) {
   double speed = forever;
   job.staging = 0;

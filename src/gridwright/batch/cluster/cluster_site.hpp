@@ -21,6 +21,7 @@ class ClusterSite final : public Site, private Dispatcher {
   ~ClusterSite() override = default;
 
   void submit(Row row) override;
+  [[nodiscard]] std::string_view refusal(Row row) override;
   double withdraw(Row row) override;
 
   /// Keeps the nodes at the front of the list that this many cores fill.

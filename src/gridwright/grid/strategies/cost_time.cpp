@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <deque>
+
 #include <gridwright/grid/placing.hpp>
 #include <gridwright/grid/strategy.hpp>
 
@@ -8,13 +11,16 @@ namespace {
 class CostTime final : public Strategy {
  public:
   void place(Plan& plan) override {
-    std::vector<Tier> tiers = tiers_of(plan);
-    std::span<Tier> open = tiers;
+    std::span<const std::uint32_t> dearer = plan.cheapest_first();
+    std::deque<Tier> tiers;
     for (const JobNeed& need : plan.jobs()) {
-      while (!open.empty() && open.front().race.is_over()) open = open.subspan(1);
-      for (Tier& tier : open) {
-        if (tier.offer->cost(need) > plan.budget_left() || tier.race.assign(need)) break;
-      }
+      while (!tiers.empty() && tiers.front().race.is_over()) tiers.pop_front();
+      while (tiers.empty() && !dearer.empty() && plan.is_full(need, dearer.front())) dearer = dearer.subspan(1);
+      const auto settles = [&](Tier& tier) {
+        return tier.offer->cost(need) > plan.budget_left() || tier.race.assign(need);
+      };
+      bool is_settled = std::ranges::any_of(tiers, settles);
+      while (!is_settled && !dearer.empty()) is_settled = settles(tiers.emplace_back(take_tier(plan, dearer)));
     }
   }
 
@@ -24,17 +30,16 @@ class CostTime final : public Strategy {
     Race race;
   };
 
-  static std::vector<Tier> tiers_of(Plan& plan) {
+  /// Takes the first of the sites, and those that cost the same.
+  static Tier take_tier(Plan& plan, std::span<const std::uint32_t>& sites) {
     const JobNeed& sample = plan.jobs().back();
-    std::vector<Tier> tiers;
-    for (const std::uint32_t site : plan.cheapest_first()) {
-      const Offer& offer = plan.offer(site);
-      if (tiers.empty() || offer.cost(sample) > tiers.back().offer->cost(sample) * (1 + 1e-9)) {
-        tiers.push_back({&offer, Race(plan)});
-      }
-      tiers.back().race.enter(site);
-    }
-    return tiers;
+    Tier tier{&plan.offer(sites.front()), Race(plan)};
+    const double most = tier.offer->cost(sample) * (1 + 1e-9);
+    do {
+      tier.race.enter(sites.front());
+      sites = sites.subspan(1);
+    } while (!sites.empty() && plan.offer(sites.front()).cost(sample) <= most);
+    return tier;
   }
 };
 

@@ -84,6 +84,16 @@ InformationRules read_information(const Scope& settings) {
   return rules;
 }
 
+void list_reservations(const Scope& scenario, std::span<GridSite> sites) {
+  const std::vector<Scope> entries = scenario.entries("site");
+  if (std::ranges::none_of(entries, [](const Scope& site) { return site.has("reservation"); })) return;
+  for (SiteId id = 0; id < entries.size(); ++id) {
+    std::vector<std::string>& names = sites[id].reservations.emplace();
+    if (!sites[id].has_queue) continue;
+    for (const Scope& entry : entries[id].inheriting(scenario).entries("reservation")) names.push_back(entry.name());
+  }
+}
+
 }  // namespace
 
 Setting broker_setting() {
@@ -150,6 +160,7 @@ void read_brokers(const Scope& scenario, const JobTable& jobs, GridSetup& setup)
     }
     setup.experiments[setup.experiment_of[user]].jobs.push_back(job);
   }
+  if (!jobs.reservation.empty()) list_reservations(scenario, setup.sites);
   setup.information = read_information(scenario.table("information"));
   if (std::ranges::count(setup.experiments, Pricing::tender, &Experiment::pricing) == 0) return;
   SiteId site = 0;

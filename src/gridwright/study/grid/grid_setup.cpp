@@ -48,7 +48,28 @@ void check_fit(const JobTable& jobs, Row job, const GridSite& site) {
     throw unfit_error(jobs, job, fmt::format("site {} cannot give one job", quote(site.name)));
 }
 
-void check_experiment(const JobTable& jobs, const Experiment& experiment, const GridSetup& setup) {
+/// Asks idle copies of the sites what their rules make of a job.
+class Trial {
+ public:
+  Trial(const JobTable& jobs, const GridSetup& setup) : plans_(setup.sites), ledger_(jobs), sites_(plans_.size()) {
+    engine_.run_until(setup.begin);
+  }
+
+  std::string_view refusal(Row job, SiteId site) {
+    if (plans_[site].lacks_reservation(ledger_.jobs(), job)) return "no_such_reservation";
+    if (!plans_[site].has_rules) return {};
+    if (!sites_[site]) sites_[site] = plans_[site].build(engine_, ledger_);
+    return sites_[site]->refusal(job);
+  }
+
+ private:
+  std::span<const GridSite> plans_;
+  Engine engine_;
+  Ledger ledger_;
+  std::vector<std::unique_ptr<Site>> sites_;
+};
+
+void check_experiment(const JobTable& jobs, const Experiment& experiment, const GridSetup& setup, Trial& trial) {
   SiteId last_fit = no_site;
   for (const Row job : experiment.jobs) {
     if (const SiteId pin = setup.pins[job]; pin != no_site) {
@@ -56,16 +77,30 @@ void check_experiment(const JobTable& jobs, const Experiment& experiment, const 
       throw InputError("job {} is for site {}, which does not meet its broker's requirements", quote(jobs.id[job]),
                        quote(setup.sites[pin].name));
     }
-    const auto can_run = [&](SiteId site) { return setup.sites[site].can_run(jobs, job); };
+    const auto is_equipped = [&](SiteId site) { return setup.sites[site].can_run(jobs, job); };
+    const auto can_run = [&](SiteId site) { return is_equipped(site) && trial.refusal(job, site).empty(); };
     if (last_fit != no_site && can_run(last_fit)) continue;
-    const auto fit = std::ranges::find_if(experiment.sites, can_run);
-    if (fit == experiment.sites.end()) throw unfit_error(jobs, job, "no site that its broker may use can give one job");
-    last_fit = *fit;
+    if (const auto fit = std::ranges::find_if(experiment.sites, can_run); fit != experiment.sites.end()) {
+      last_fit = *fit;
+      continue;
+    }
+    const auto equipped = std::ranges::find_if(experiment.sites, is_equipped);
+    if (equipped == experiment.sites.end()) {
+      throw unfit_error(jobs, job, "no site that its broker may use can give one job");
+    }
+    std::string reason(trial.refusal(job, *equipped));
+    std::ranges::replace(reason, '_', ' ');
+    throw InputError(
+        "no site that its broker may use takes job {} (site {}: {}); change the sites, or leave it out with --filter",
+        quote(jobs.id[job]), quote(setup.sites[*equipped].name), reason);
   }
 }
 
 void check_jobs(const JobTable& jobs, GridSetup& setup, std::vector<std::string>& notices) {
-  for (const Experiment& experiment : setup.experiments) check_experiment(jobs, experiment, setup);
+  if (!setup.experiments.empty()) {
+    Trial trial(jobs, setup);
+    for (const Experiment& experiment : setup.experiments) check_experiment(jobs, experiment, setup, trial);
+  }
   for (Row job = 0; job < jobs.size(); ++job) {
     SiteId& pin = setup.pins[job];
     if (pin == no_site && setup.experiments.empty()) {
