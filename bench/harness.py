@@ -78,6 +78,14 @@ def peak_bytes(command: Command) -> int:
     return 1024 * int(report.read_text())
 
 
+def measured_once(command: Command) -> tuple[Any, float, int]:
+    """What a long command of Gridwright prints as JSON, its wall time and its peak memory."""
+    report = scratch("once.txt")
+    summary = result(["/usr/bin/time", "--format=%e %M", f"--output={report}", *command])
+    wall, kibibytes = report.read_text().split()
+    return summary, float(wall), 1024 * int(kibibytes)
+
+
 def duration(time: float) -> str:
     return f"{time:.2f} s" if time >= 1 else f"{1000 * time:.0f} ms" if time >= 0.01 else f"{1000 * time:.1f} ms"
 

@@ -5,10 +5,16 @@ import subprocess
 import time
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from bench.harness import PROGRAM, Command, Unavailable, compiled, duration, output, result, scratch, seconds
 
 HEADING = ["Workload", "Gridwright", "SimGrid", "Times as fast", "Answers differ by"]
+
+
+class PeerRun(NamedTuple):
+    answers: list[float]  # The last end, and the mean time from start to end.
+    wall: float
 
 
 def written(name: str, lines: Iterable[str]) -> Path:
@@ -29,18 +35,22 @@ def simgrid(*arguments: object) -> Command:
         raise Unavailable("install libsimgrid-dev") from failure
 
 
-def compared(label: str, scenario: Path, peer: Command, mean_key: str, is_same_model: bool = True) -> list[str]:
-    """A row under HEADING. The answers are the last end and the mean time from start to end."""
-    ours = [PROGRAM, "simulate", scenario]
-    summary = result(ours)
+def run_peer(peer: Command) -> PeerRun:
+    """Once if it takes over a second."""
     began = time.perf_counter()
     answers = [float(word) for word in output(peer).split()]
-    theirs = time.perf_counter() - began
-    if theirs < 1:
-        theirs = seconds(peer, 5)
+    wall = time.perf_counter() - began
+    return PeerRun(answers, wall if wall > 1 else seconds(peer, 5))
+
+
+def compared(label: str, scenario: Path, peer: PeerRun, mean_key: str, is_same_model: bool = True) -> list[str]:
+    """A row under HEADING."""
+    ours = [PROGRAM, "simulate", scenario]
+    summary = result(ours)
+    answers, theirs = peer
     gap = max(abs(summary[key] / answer - 1) for key, answer in zip(("makespan", mean_key), answers, strict=True))
     if is_same_model and not math.isclose(gap, 0, abs_tol=1e-5):
         raise RuntimeError(f"{label}: SimGrid's answers are {answers}, and ours differ by {gap}")
-    own = seconds(ours, 5)
+    own = seconds(ours, 9)
     agreement = f"{gap:.0e}" if is_same_model else "another rule"
     return [label, duration(own), duration(theirs), f"{theirs / own:.1f}", agreement]

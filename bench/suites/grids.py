@@ -4,8 +4,8 @@ import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench.harness import PROGRAM, ROOT, duration, peak_bytes, result, seconds, table
-from bench.simgrid import HEADING, compared, platform, simgrid, written
+from bench.harness import PROGRAM, ROOT, duration, measured_once, seconds, table
+from bench.simgrid import HEADING, compared, platform, run_peer, simgrid, written
 
 TITLE = "Grids"
 
@@ -35,16 +35,17 @@ def beside_simgrid() -> Iterator[list[str]]:
     xml = platform("grid.xml", ['<zone id="grid" routing="None">', *hosts, "</zone>"])
     for label, count, gap in [("100,000 jobs, one every 1.5 s", 100_000, 1.5), ("20,000 jobs at once", 20_000, 0)]:
         workload = jobs(count, gap, len(SITES))
+        peer = run_peer(simgrid("jobs", xml, workload))
         for sharing in ("fair", "time"):
             ours = scenario(workload, len(SITES), sharing)
-            peer = simgrid("jobs", xml, workload)
             yield compared(f"{label}, `{sharing}`", ours, peer, "mean_response", sharing == "fair")
 
 
-def timed(label: str, path: Path, runs: int) -> list[str]:
+def timed(label: str, path: Path) -> list[str]:
     command = [PROGRAM, "simulate", path]
-    completed = result(command)["completed"]
-    return [label, f"{completed:,}", duration(seconds(command, runs)), f"{peak_bytes(command) / 1e6:.0f} MB"]
+    summary, wall, memory = measured_once(command)
+    wall = wall if wall > 1 else seconds(command, 9)
+    return [label, f"{summary['completed']:,}", duration(wall), f"{memory / 1e6:.0f} MB"]
 
 
 def alone() -> Iterator[list[str]]:
@@ -52,20 +53,20 @@ def alone() -> Iterator[list[str]]:
     workload = written("grid-users.csv", ["submit,work,user", *lines])
     for strategy in ("cost", "time"):
         broker = f'[broker]\nstrategy = "{strategy}"\ndeadline = 10000\nbudget = 22000'
-        yield timed(f"100 users with 200 jobs each, `{strategy}`", scenario(workload, len(SITES), None, broker), 5)
+        yield timed(f"100 users with 200 jobs each, `{strategy}`", scenario(workload, len(SITES), None, broker))
     workload = jobs(1_000_000, 0, len(SITES))
     for sharing in ("fair", "time"):
-        yield timed(f"A million jobs at once on 11 sites, `{sharing}`", scenario(workload, len(SITES), sharing), 1)
-    yield timed("A million jobs on 10,000 sites", scenario(jobs(1_000_000, 0.001, 10_000), 10_000, None), 1)
+        yield timed(f"A million jobs at once on 11 sites, `{sharing}`", scenario(workload, len(SITES), sharing))
+    yield timed("A million jobs on 10,000 sites", scenario(jobs(1_000_000, 0.001, 10_000), 10_000, None))
     workload = written("grid-users.csv", ["submit,work", *(f"0,{1000 + 7919 * i % 19001}" for i in range(1_000_000))])
     broker = '[broker]\nstrategy = "cost-time"\ndeadline = 600'
-    yield timed("The same at once, through a `cost-time` broker", scenario(workload, 10_000, None, broker), 1)
+    yield timed("The same at once, through a `cost-time` broker", scenario(workload, 10_000, None, broker))
 
 
 def measure() -> str:
     return f"""
 Whole commands on the World Wide Grid's eleven sites. SimGrid 3.32 always shares fairly; the answers compared are the
-makespan and the mean response.
+makespan and the mean response. A command that takes over a second is timed once.
 
 {table(HEADING, beside_simgrid())}
 

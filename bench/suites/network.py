@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench.harness import PROGRAM, duration, peak_bytes, seconds, table
-from bench.simgrid import HEADING, compared, platform, simgrid, written
+from bench.harness import PROGRAM, duration, measured_once, table
+from bench.simgrid import HEADING, compared, platform, run_peer, simgrid, written
 
 TITLE = "Networks"
 
@@ -43,7 +43,7 @@ def scenario(xml: Path, transfers: Path, model: str) -> Path:
 
 
 def row(label: str, xml: Path, transfers: Path, model: str) -> list[str]:
-    peer = simgrid("transfers", xml, transfers, *SIMGRID_OPTIONS[model])
+    peer = run_peer(simgrid("transfers", xml, transfers, *SIMGRID_OPTIONS[model]))
     return compared(f"{label}, `{model}`", scenario(xml, transfers, model), peer, "mean_transfer_time")
 
 
@@ -55,19 +55,23 @@ def beside_simgrid() -> Iterator[list[str]]:
     for label, count, gap in [("100,000 transfers at 80% load", 100_000, 1.25e-3), ("A burst of 4,000", 4000, 1e-4)]:
         for model in SIMGRID_OPTIONS:
             yield row(label, xml, random_transfers(count, gap, 1000), model)
+    tree = 'bw="125MBps" lat="50us" topology="FAT_TREE" topo_parameters="2;32,32;1,16;1,1"'
+    xml = platform("cluster.xml", [f'<cluster id="c" prefix="n" radical="0-1023" suffix="" speed="1Gf" {tree}/>'])
+    yield row("A burst of 2,000 on a fat tree of 1,024 hosts", xml, random_transfers(2000, 1e-5, 1024), "lv08")
 
 
 def alone() -> Iterator[list[str]]:
     for label, backbone in [("a 1 TB/s backbone at 80% load", 1e12), ("a 100 GB/s backbone at 800% load", 1e11)]:
         path = scenario(cluster(100_000, backbone, "50us", "500us"), random_transfers(10**6, 1.25e-5, 100_000), "lv08")
-        command = [PROGRAM, "simulate", path]
-        yield [label, duration(seconds(command, 1)), f"{peak_bytes(command) / 1e6:.0f} MB"]
+        _, wall, memory = measured_once([PROGRAM, "simulate", path])
+        yield [label, duration(wall), f"{memory / 1e6:.0f} MB"]
 
 
 def measure() -> str:
     return f"""
-Whole commands beside SimGrid 3.32, on a cluster of 1,000 hosts with 125 MB/s links and a 10 GB/s backbone. The answers
-compared are the last end and the mean time of a transfer.
+Whole commands beside SimGrid 3.32, on a cluster of 1,000 hosts with 125 MB/s links and a 10 GB/s backbone unless
+said. The answers compared are the last end and the mean time of a transfer. A command that takes over a second is timed
+once.
 
 {table(HEADING, beside_simgrid())}
 
