@@ -1,9 +1,11 @@
 // SimGrid platforms, traces and tables of transfers.
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <stdexcept>
 
 #include <gridwright/core/text.hpp>
+#include <gridwright/core/units.hpp>
 #include <gridwright/formats/platform/simgrid_xml.hpp>
 #include <gridwright/formats/platform/trace_file.hpp>
 #include <gridwright/formats/platform/transfer_csv.hpp>
