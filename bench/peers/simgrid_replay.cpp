@@ -28,7 +28,7 @@ std::vector<std::string> cells_of(const std::string& line) {
 }
 
 s4u::ActivityPtr start_job(const std::vector<std::string>& cells) {
-  return s4u::Exec::init()->set_flops_amount(std::stod(cells[1]))->set_host(s4u::Host::by_name(cells[2]));
+  return s4u::Exec::init()->set_flops_amount(std::stod(cells[1]))->set_host(s4u::Host::by_name(cells[2]))->start();
 }
 
 s4u::ActivityPtr start_transfer(const std::vector<std::string>& cells) {
