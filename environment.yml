@@ -19,6 +19,7 @@ dependencies:
   - icu
   - libabseil
   - libarchive
+  - zlib
   - libboost-devel
   - metis
   - nlohmann_json

@@ -104,7 +104,9 @@ std::string printable(std::string_view text) {
     UChar32 code = 0;
     U8_NEXT(text, next, text.size(), code);
     const std::string_view bytes = text.substr(first, next - first);
-    if (code >= 0x20 && (code < 0x7f || code >= 0xa0)) {
+    // These break the line, or turn the rest of it round.
+    const bool is_layout = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    if (code >= 0x20 && (code < 0x7f || code >= 0xa0) && !is_layout) {
       shown += bytes;
     } else {
       for (const char byte : bytes) shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));

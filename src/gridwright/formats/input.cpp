@@ -1,11 +1,17 @@
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstring>
+#include <exception>
 #include <filesystem>
+#include <system_error>
+#include <utility>
 
 #include <archive.h>
 #include <unicode/ucnv.h>
 #include <unicode/unistr.h>
+#include <unistd.h>
+#include <zlib.h>
 
 #include <gridwright/core/error.hpp>
 #include <gridwright/core/text.hpp>
@@ -16,48 +22,109 @@ namespace gridwright {
 namespace {
 
 constexpr std::size_t head_size = std::size_t{256} << 10;
-constexpr std::size_t block_size = std::size_t{128} << 10;
 
-InputError unreadable(const std::string& name, archive* source) {
-  const int code = archive_errno(source);
-  if (code == ENOENT || code == EACCES || code == EIO) return {Place{name}, "cannot read it: {}", std::strerror(code)};
-  const char* cause = archive_error_string(source);
+InputError damaged_archive(const std::string& name, const char* cause) {
   return {Place{name}, "the archive is cut short or damaged ({}); fetch or compress it again",
           cause != nullptr ? cause : "no detail"};
 }
 
 }  // namespace
 
-Input::Input(const std::string& path)
-    : name_(path == "-" ? "standard input" : printable(path)), archive_(archive_read_new(), archive_read_free) {
-  std::error_code no_size;
-  if (std::filesystem::is_directory(path, no_size)) throw InputError(Place{name_}, "this is a folder, not a file");
-  const std::size_t size = std::filesystem::file_size(path, no_size);
-  file_size_ = no_size ? 0 : size;
+/// The bytes of a file, unpacked. zlib reads it first, and passes on what is not gzip: libarchive checks no gzip CRC.
+class Input::Source {
+ public:
+  Source(const std::string& path, std::string name) : name_(std::move(name)) {
+    std::error_code no_size;
+    if (std::filesystem::is_directory(path, no_size)) throw InputError(Place{name_}, "this is a folder, not a file");
+    if (const std::size_t size = std::filesystem::file_size(path, no_size); !no_size) file_size_ = size;
+    file_.reset(path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rb"));
+    if (!file_) throw unreadable();
 
-  archive* source = archive_.get();
-  archive_read_support_filter_gzip(source);
-  archive_read_support_filter_bzip2(source);
-  archive_read_support_filter_xz(source);
-  archive_read_support_filter_zstd(source);
-  archive_read_support_format_raw(source);
-  archive_read_support_format_empty(source);
-  if (archive_read_open_filename(source, path == "-" ? nullptr : path.c_str(), block_size) != ARCHIVE_OK) {
-    throw unreadable(name_, source);
+    archive* source = archive_.get();
+    archive_read_support_filter_gzip(source);
+    archive_read_support_filter_bzip2(source);
+    archive_read_support_filter_xz(source);
+    archive_read_support_filter_zstd(source);
+    archive_read_support_format_raw(source);
+    archive_read_support_format_empty(source);
+    archive_entry* entry = nullptr;
+    check(archive_read_open(source, this, nullptr, next_block, nullptr));
+    const bool is_empty = check(archive_read_next_header(source, &entry)) == ARCHIVE_EOF;
+    // The archive would copy every byte of a plain file once more.
+    const bool is_plain = archive_filter_code(source, 0) == ARCHIVE_FILTER_NONE && file_size_ > head_size;
+    if (is_empty || (is_plain && gzrewind(file_.get()) == 0)) archive_.reset();
   }
-  archive_entry* entry = nullptr;
-  const int status = archive_read_next_header(source, &entry);
-  if (status != ARCHIVE_OK && status != ARCHIVE_EOF) throw unreadable(name_, source);
-  if (status == ARCHIVE_EOF) archive_.reset();
-  if (archive_ && path != "-" && file_size_ > head_size && archive_filter_code(source, 0) == ARCHIVE_FILTER_NONE) {
-    plain_.reset(std::fopen(path.c_str(), "rb"));
-    if (plain_) archive_.reset();
+
+  /// Fewer bytes than `capacity` only at the end.
+  std::size_t read(char* into, std::size_t capacity) {
+    std::size_t filled = archive_ ? 0 : read_file(into, capacity);
+    for (la_ssize_t got = 1; archive_ && got > 0 && filled < capacity; filled += got) {
+      got = check(archive_read_data(archive_.get(), into + filled, capacity - filled));
+    }
+    unpacked_ += filled;
+    // Both libraries stop without a word where the next member of a joined archive has lost its signature.
+    if (filled < capacity && packed() < file_size_) throw damaged_archive(name_, "other bytes follow its end");
+    return filled;
   }
+
+  [[nodiscard]] std::size_t expected_size() const {
+    const double expansion = static_cast<double>(unpacked_) / static_cast<double>(std::max<std::size_t>(packed(), 1));
+    return static_cast<std::size_t>(static_cast<double>(file_size_) * expansion);
+  }
+
+ private:
+  static la_ssize_t next_block(archive* /*source*/, void* self, const void** bytes) {
+    Source& source = *static_cast<Source*>(self);
+    try {
+      *bytes = source.block_.data();
+      return static_cast<la_ssize_t>(source.read_file(source.block_.data(), source.block_.size()));
+    } catch (...) {
+      source.fault_ = std::current_exception();
+      return ARCHIVE_FATAL;
+    }
+  }
+
+  std::size_t read_file(char* into, std::size_t capacity) {
+    const std::size_t filled = gzfread(into, 1, capacity, file_.get());
+    int status = Z_OK;
+    gzerror(file_.get(), &status);
+    if (status == Z_ERRNO) throw unreadable();
+    if (status != Z_OK) throw damaged_archive(name_, status == Z_BUF_ERROR ? "it ends too soon" : zError(status));
+    return filled;
+  }
+
+  /// How much of the file has been used.
+  [[nodiscard]] std::size_t packed() const {
+    const bool is_filtered = archive_ && gzdirect(file_.get()) == 1;
+    return std::max<std::int64_t>(is_filtered ? archive_filter_bytes(archive_.get(), -1) : gzoffset(file_.get()), 0);
+  }
+
+  la_ssize_t check(la_ssize_t status) {
+    if (fault_) std::rethrow_exception(fault_);
+    if (status < 0) throw damaged_archive(name_, archive_error_string(archive_.get()));
+    return status;
+  }
+
+  [[nodiscard]] InputError unreadable() const { return {Place{name_}, "cannot read it: {}", std::strerror(errno)}; }
+
+  std::string name_;
+  std::size_t file_size_ = 0;
+  std::size_t unpacked_ = 0;
+  std::unique_ptr<gzFile_s, int (*)(gzFile)> file_{nullptr, gzclose};
+  std::array<char, std::size_t{64} << 10> block_;
+  std::unique_ptr<archive, int (*)(archive*)> archive_{archive_read_new(), archive_read_free};
+  std::exception_ptr fault_;  ///< Exceptions must not pass through libarchive.
+};
+
+void Input::Closer::operator()(Source* source) const { delete source; }
+
+Input::Input(const std::string& path)
+    : name_(path == "-" ? "standard input" : printable(path)), source_(new Source(path, name_)) {
   decode();
 }
 
 Input::Input(std::string name, std::string text)
-    : name_(std::move(name)), archive_(nullptr, archive_read_free), buffer_(std::move(text)) {
+    : name_(std::move(name)), buffer_(std::move(text)) {
   decode();
 }
 
@@ -87,23 +154,13 @@ void Input::decode() {
 }
 
 std::size_t Input::unpack(char* into, std::size_t capacity) {
-  std::size_t filled = 0;
-  if (plain_) {
-    filled = std::fread(into, 1, capacity, plain_.get());
-    if (std::ferror(plain_.get()) != 0) throw InputError(Place{name_}, "cannot read it: {}", std::strerror(errno));
-    if (filled < capacity) plain_.reset();
-  }
-  while (archive_ && filled < capacity) {
-    const la_ssize_t got = archive_read_data(archive_.get(), into + filled, capacity - filled);
-    if (got < 0) throw unreadable(name_, archive_.get());
-    if (got == 0) archive_.reset();
-    filled += got;
-  }
+  const std::size_t filled = source_ ? source_->read(into, capacity) : 0;
+  if (filled < capacity) source_.reset();
   return filled;
 }
 
 std::string_view Input::head() {
-  if (has_more() && buffer_.size() - consumed_ < head_size) {
+  if (source_ && buffer_.size() - consumed_ < head_size) {
     buffer_.erase(0, std::exchange(consumed_, 0));
     const std::size_t kept = buffer_.size();
     buffer_.resize(head_size);
@@ -126,7 +183,7 @@ std::size_t Input::read(char* into, std::size_t capacity) {
 
 std::string Input::read_all(std::size_t most_bytes) {
   std::string all = std::exchange(buffer_, {}).substr(std::exchange(consumed_, 0));
-  while (has_more() && all.size() <= most_bytes) {
+  while (source_ && all.size() <= most_bytes) {
     const std::size_t kept = all.size();
     all.resize(kept + head_size);
     all.resize(kept + unpack(all.data() + kept, head_size));
@@ -138,12 +195,7 @@ std::string Input::read_all(std::size_t most_bytes) {
   return all;
 }
 
-std::size_t Input::expected_size() const {
-  if (!archive_) return plain_ ? file_size_ : 0;
-  const auto packed = static_cast<double>(archive_filter_bytes(archive_.get(), -1));
-  const auto unpacked = static_cast<double>(archive_filter_bytes(archive_.get(), 0));
-  return packed > 0 ? static_cast<std::size_t>(static_cast<double>(file_size_) * unpacked / packed) : 0;
-}
+std::size_t Input::expected_size() const { return source_ ? source_->expected_size() : 0; }
 
 std::size_t count_lines(std::string_view text) {
   // Fixed-size blocks with a narrow counter are what the compiler turns into vector instructions.

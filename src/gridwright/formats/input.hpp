@@ -1,14 +1,11 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdio>
 #include <memory>
 #include <string>
 #include <string_view>
 
 #include <gridwright/core/error.hpp>
-
-struct archive;
 
 namespace gridwright {
 
@@ -48,18 +45,16 @@ class Input {
   [[nodiscard]] std::size_t expected_size() const;
 
  private:
+  class Source;
   struct Closer {
-    void operator()(std::FILE* file) const { std::fclose(file); }
+    void operator()(Source* source) const;
   };
 
-  [[nodiscard]] bool has_more() const { return archive_ || plain_; }
   void decode();
   std::size_t unpack(char* into, std::size_t capacity);
 
   std::string name_;
-  std::unique_ptr<archive, int (*)(archive*)> archive_;
-  std::unique_ptr<std::FILE, Closer> plain_;  ///< In place of the archive, which would copy every byte once more.
-  std::size_t file_size_ = 0;
+  std::unique_ptr<Source, Closer> source_;  ///< Empty once all of it has been read.
   std::string buffer_;
   std::size_t consumed_ = 0;  ///< Of the buffer.
   std::size_t line_ = 1;

@@ -42,6 +42,29 @@ std::vector<const JobColumn*> map_columns(const CsvHeader& header, const Place& 
   return columns;
 }
 
+/// A title may stand above the header, but jobs there would be lost: the file was sorted, or joined to another.
+void check_title(Input& input, const CsvHeader& header) {
+  const std::string_view head = input.head();
+  const auto is_figure = [](std::string_view cell) { return !cell.empty() && is_digit(cell.front()); };
+  for (CsvRows rows(head.substr(0, header.length), header.separator); rows.next() && !rows.rest().empty();) {
+    if (std::ranges::count_if(rows.cells(), is_figure) < 2) continue;
+    throw InputError(
+        Place{input.name(), 1 + count_lines({head.data(), rows.position()})},
+        "this looks like a job, but stands above the header on line {}; a table has one header, at its top",
+        header.line);
+  }
+}
+
+/// Among dates, a small number is a spreadsheet's count of days or the like, and no moment of 1970.
+void check_dates(const Input& input, const JobTable& jobs) {
+  const auto is_early = [](Time time) { return time.seconds() < 365 * day; };
+  const auto submits = jobs.submit.values();
+  const auto early = std::ranges::find_if(submits, is_early);
+  if (early == submits.end() || std::ranges::all_of(submits, is_early)) return;
+  throw InputError(Place{input.name()}, "submit is {} in row {} below the header, but a date in others; write a date",
+                   early->seconds(), early - submits.begin() + 1);
+}
+
 /// The value of a short run of digits, which is what most cells are; -1 for anything else.
 double plain_digits(std::string_view cell) {
   if (cell.size() > 15) return -1;
@@ -78,7 +101,8 @@ class JobRows {
 
  private:
   void add_job(std::span<const std::string_view> cells, JobTable& jobs, std::string& scratch) {
-    if (cells.size() < columns_.size() && !header_.names[cells.size()].empty()) {
+    if (cells.size() < columns_.size() &&
+        !std::ranges::all_of(std::span(header_.names).subspan(cells.size()), &std::string::empty)) {
       throw InputError("this row has {} cells and the header {}", cells.size(), columns_.size());
     }
     const auto row = static_cast<Row>(jobs.size());
@@ -108,6 +132,8 @@ class JobRows {
     if (!is_known(jobs.runtime[row]) && !is_known(jobs.work[row]) && is_known(jobs.end[row] - jobs.start[row])) {
       jobs.runtime.set(row, std::max(0.0, jobs.end[row] - jobs.start[row] - known_or(jobs.suspended[row], 0)));
     }
+    if (jobs.nodes[row] > 1 && !is_known(jobs.cores[row]) && !is_known(jobs.allocated_cores[row]))
+      jobs.cores.set(row, jobs.nodes[row]);
     jobs.submit.set(row, submit);
   }
 
@@ -155,6 +181,7 @@ bool is_job_csv(std::string_view head, const ReadOptions& /*options*/) { return 
 Log read_job_csv(Input& input, const ReadOptions& options) {
   std::optional<CsvHeader> header = find_header(input.head());
   if (!header) throw InputError(Place{input.name(), 1}, "a job table needs a header such as 'submit,runtime,cores'");
+  check_title(input, *header);
   Log log;
   const char separator = header->separator;
   std::vector<const JobColumn*> columns = map_columns(*header, {input.name(), header->line}, options, log);
@@ -166,7 +193,10 @@ Log read_job_csv(Input& input, const ReadOptions& options) {
               {.parse = [&](Chunk& chunk) { rows.parse(chunk); },
                .whole_records = [separator](std::string_view text) { return whole_csv_rows(text, separator); }},
               options.skip_bad, log);
-  if (rows.has_dates()) log.jobs.origin = 0;
+  if (rows.has_dates()) {
+    check_dates(input, log.jobs);
+    log.jobs.origin = 0;
+  }
   return log;
 }
 

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 
 #include <gridwright/core/error.hpp>
 #include <gridwright/core/text.hpp>
@@ -52,21 +53,42 @@ Datum result_summary(const fs::path& folder) {
   }
 }
 
-/// The files in and under a folder, without hidden ones. Of a result, only its jobs.
-void list_folder(const fs::path& folder, std::vector<std::string>& files) {
-  if (!result_summary(folder).is_null()) return files.push_back((folder / "jobs.csv").string());
+/// The files in and under a folder, without hidden ones. A simulation's result never mixes with real logs: it is read
+/// alone if it is the folder itself, and left out if it lies within.
+void list_folder(const fs::path& folder, std::vector<std::string>& files, std::vector<std::string>& notices) {
   std::error_code fault;
   std::vector<fs::directory_entry> entries(fs::directory_iterator(folder, fault), {});
   if (fault) throw InputError(Place{printable(folder.string())}, "cannot read it: {}", fault.message());
   std::ranges::sort(entries, natural_less, [](const fs::directory_entry& entry) { return entry.path().string(); });
+  std::erase_if(entries, [](const auto& entry) { return entry.path().filename().string().starts_with('.'); });
+  const auto note = [&](const fs::path& path, std::string_view remark) {
+    notices.push_back(Place{printable(path.string())}.locate(std::string(remark)));
+  };
+  if (const Datum summary = result_summary(folder); !summary.is_null()) {
+    if (entries.size() > summary["files"].items().size() + 1)
+      note(folder, "this is a simulation's result, so only its jobs.csv is read");
+    return files.push_back((folder / "jobs.csv").string());
+  }
   for (const fs::directory_entry& entry : entries) {
-    if (entry.path().filename().string().starts_with('.')) continue;
-    if (entry.is_directory(fault) && !entry.is_symlink(fault)) {
-      list_folder(entry.path(), files);
+    if (entry.is_directory(fault)) {
+      if (entry.is_symlink(fault)) {
+        note(entry.path(), "passed over, as it is a link to a folder; name it to have it read");
+      } else if (!result_summary(entry.path()).is_null()) {
+        note(entry.path(), "passed over, as it is a simulation's result; name it to have it read");
+      } else {
+        list_folder(entry.path(), files, notices);
+      }
     } else if (entry.is_regular_file(fault)) {
       files.push_back(entry.path().string());
     }
   }
+}
+
+/// No clock that begins with its log reads sixteen years at the first job.
+bool has_unix_times(const JobTable& jobs) {
+  constexpr Seconds earliest = 5e8;
+  return jobs.size() > 0 &&
+         std::ranges::all_of(jobs.submit.values(), [](Time submit) { return submit.seconds() >= earliest; });
 }
 
 /// Gathers any number of files into one log.
@@ -78,10 +100,12 @@ class Gatherer {
     std::error_code missing;
     if (!fs::is_directory(path, missing)) return add_file(path, is_alone ? Need::log : Need::log_or_nothing);
     std::vector<std::string> files;
-    list_folder(path, files);
+    list_folder(path, files, notices_);
     const std::size_t before = files_;
     for (const std::string& file : files) add_file(file, Need::nothing);
-    if (files_ == before) throw InputError(Place{printable(path)}, "this folder holds no log of any known format");
+    if (files_ > before) return;
+    throw InputError(Place{printable(path)}, "this folder holds no log of any known format{}",
+                     notices_.empty() ? "" : "; " + notices_.back());
   }
 
   /// Reads a file at once. False if its format is unknown.
@@ -103,8 +127,9 @@ class Gatherer {
       merge_repeats(logs_, logs_.jobs.origin ? logs::Repeats::evolving : logs::Repeats::identical, options_.zone);
     if (tables_ && !readers_.empty()) append(logs_, std::move(*tables_));
     Log all = tables_ && readers_.empty() ? std::move(*tables_) : std::move(logs_);
-    if (tables_ && files_ > 1) merge_repeats(all, logs::Repeats::identical, options_.zone);
+    if (tables_ && (files_ > 1 || may_be_joined_)) merge_repeats(all, logs::Repeats::identical, options_.zone);
     all.format = join(formats_, ", ");
+    all.notices.insert(all.notices.end(), notices_.begin(), notices_.end());
     if (!passed_over_.empty()) all.notices.push_back(passed_over_notice());
     return all;
   }
@@ -166,19 +191,34 @@ class Gatherer {
     if (!swf && !is_job_csv(input.head(), options_)) return false;
     note_format(swf ? "swf" : "csv");
     Log table = swf ? read_swf(input, options_) : read_job_csv(input, options_);
-    if (path.filename().string().starts_with("jobs.csv")) {
-      const double origin = result_summary(path.parent_path())["origin"].number();
-      if (std::abs(origin) <= longest_time) table.jobs.origin = origin;
-    }
-    if (tables_) {
-      append(*tables_, std::move(table));
-    } else {
+    const Datum summary =
+        path.filename().string().starts_with("jobs.csv") ? result_summary(path.parent_path()) : Datum();
+    if (const double origin = summary["origin"].number(); std::abs(origin) <= longest_time) table.jobs.origin = origin;
+    may_be_joined_ = !swf && summary.is_null() && !table.jobs.start.empty();
+    if (!table.jobs.origin && has_unix_times(table.jobs)) table.jobs.origin = 0;
+    // Jobs without an id or a start are not known again by their rows.
+    std::error_code no_file;
+    const fs::path file = fs::canonical(path, no_file);
+    const bool is_repeat = !no_file && !table_files_.insert(file).second;
+    if (!tables_) {
       tables_ = std::move(table);
+    } else if (is_repeat) {
+      tables_->skipped.add("duplicate", table.jobs.size());
+    } else {
+      append(*tables_, std::move(table));
     }
     return true;
   }
 
   static void append(Log& all, Log next) {
+    const auto is_undated_beside = [](const JobTable& jobs, const JobTable& other) {
+      return jobs.size() > 0 && !jobs.origin && other.size() > 0 && other.origin == 0.0;
+    };
+    if (is_undated_beside(all.jobs, next.jobs) || is_undated_beside(next.jobs, all.jobs)) {
+      throw InputError(
+          "some of these files have dates and others count from 0, which would put their jobs in 1970; give dates or "
+          "Unix seconds in all");
+    }
     all.jobs.append(std::move(next.jobs));
     all.cores = std::max(all.cores, next.cores);
     all.skipped.add(next.skipped);
@@ -203,8 +243,11 @@ class Gatherer {
   std::map<std::string_view, std::unique_ptr<logs::LogReader>> readers_;
   std::multimap<double, Waiting> waiting_;
   std::vector<std::string_view> formats_;
+  std::set<fs::path> table_files_;
   std::vector<std::string> passed_over_;
+  std::vector<std::string> notices_;
   std::size_t files_ = 0;
+  bool may_be_joined_ = false;  ///< Whether the one table could be several exports that overlap.
 };
 
 }  // namespace

@@ -64,6 +64,10 @@ void check_result_folder(const std::string& folder, std::span<const std::string>
   if (fs::exists(folder, missing) && !fs::is_directory(folder, missing)) {
     throw InputError(Place{folder}, "this is a file; --out needs a folder");
   }
+  if (folder.empty()) throw InputError("--out is empty; give a folder");
+  if (is_among(folder, inputs)) {
+    throw InputError(Place{folder}, "the result would overwrite or hide this input; choose another folder for --out");
+  }
   const std::vector<std::string> earlier = earlier_files(folder);
   std::vector<std::string> all(names.begin(), names.end());
   all.emplace_back(summary_name);

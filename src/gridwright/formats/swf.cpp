@@ -2,6 +2,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include <gridwright/core/error.hpp>
 #include <gridwright/core/text.hpp>
@@ -41,6 +42,14 @@ constexpr bool is_comment(char first) { return first == ';' || first == '#'; }
 constexpr bool is_gap(char c) { return c <= ' ' && (c == ' ' || c == '\t' || c == '\r'); }
 constexpr bool ends_field(char c) { return is_gap(c) || c == '\n'; }
 
+/// The key and the first word of the value in a comment such as `; MaxProcs: 128`.
+std::pair<std::string_view, std::string_view> header_entry(std::string_view comment) {
+  take_while(comment, is_comment);
+  const std::string_view key = trim(take_until(comment, ':'));
+  comment = trim(comment);
+  return {key, take_while(comment, std::not_fn(is_blank))};
+}
+
 /// Users, groups and queues are small numbers, which an array interns faster than a hash table.
 class NumberedNames {
  public:
@@ -68,18 +77,44 @@ class NumberedNames {
 
 class SwfParser {
  public:
-  explicit SwfParser(Chunk& chunk) : chunk_(chunk), jobs_(chunk.jobs) {}
+  SwfParser(Chunk& chunk, std::optional<double> origin) : chunk_(chunk), jobs_(chunk.jobs), origin_(origin) {}
 
   void parse() {
     const char* const end = chunk_.text.data() + chunk_.text.size();
     for (const char* next = chunk_.text.data(); next < end; ++next) {
       while (is_gap(*next)) ++next;
-      if (*next != '\n' && !is_comment(*next)) next = parse_record(next);
+      if (is_comment(*next)) {
+        check_comment(rest_of_line(next));
+      } else if (*next != '\n') {
+        next = parse_record(next);
+      }
       if (*next != '\n') next = static_cast<const char*>(std::memchr(next, '\n', end - next));
     }
   }
 
  private:
+  [[nodiscard]] std::string_view rest_of_line(const char* next) const {
+    std::string_view rest = chunk_.text.substr(next - chunk_.text.data());
+    return take_until(rest, '\n');
+  }
+
+  /// Logs that were joined have a header each, and the times of each count from its own.
+  void check_comment(std::string_view comment) {
+    const auto [key, word] = header_entry(comment);
+    const double origin = equal_ignoring_case(key, "UnixStartTime") ? parse_number(word).value_or(-1) : -1;
+    if (origin == -1 || origin == origin_ || !is_valid_cell(CellType::instant, origin)) return;
+    chunk_.damaged(comment.data(), "a log with another UnixStartTime begins here, so it needs a file of its own");
+  }
+
+  /// Extra columns are common, but a whole record of them has lost its newline.
+  [[gnu::noinline]] bool holds_another_record(const char* next) const {
+    constexpr std::size_t least_fields = field::count - 1;
+    const std::string_view rest = rest_of_line(next);
+    if (rest.size() < 2 * least_fields - 1 || is_comment(*next)) return false;
+    const auto is_number = [](std::string_view word) { return parse_number(word).has_value(); };
+    return std::cmp_greater_equal(std::ranges::count_if(split(rest, " \t"), is_number), least_fields);
+  }
+
   /// Returns a position in the record's line.
   const char* parse_record(const char* next) {
     // Unrolled, so that each field has branches of its own for the processor to predict.
@@ -94,7 +129,11 @@ class SwfParser {
       }
       while (is_gap(*next)) ++next;
     }
-    add_job();
+    if (*next != '\n' && holds_another_record(next)) {
+      fail("this line holds two records");
+    } else {
+      add_job();
+    }
     return next;
   }
 
@@ -187,6 +226,7 @@ class SwfParser {
 
   Chunk& chunk_;
   JobTable& jobs_;
+  std::optional<double> origin_;
   NumberedNames users_{jobs_.user};
   NumberedNames groups_{jobs_.group};
   NumberedNames queues_{jobs_.queue};
@@ -197,13 +237,10 @@ class SwfParser {
 void read_header(Input& input, const ReadOptions& options, Log& log) {
   std::string_view rest = input.head();
   for (std::size_t line = 1; !rest.empty(); ++line) {
-    std::string_view value = trim(take_until(rest, '\n'));
-    if (value.empty()) continue;
-    if (!is_comment(value.front())) return;
-    take_while(value, is_comment);
-    const std::string_view key = trim(take_until(value, ':'));
-    value = trim(value);
-    const std::string_view word = take_while(value, std::not_fn(is_blank));
+    const std::string_view text = trim(take_until(rest, '\n'));
+    if (text.empty()) continue;
+    if (!is_comment(text.front())) return;
+    const auto [key, word] = header_entry(text);
     if (equal_ignoring_case(key, "TimeZoneString")) log.zone = word;
     if (!is_one_of(key, "MaxProcs UnixStartTime") || word.empty() || word == "-1") continue;
     const bool is_size = equal_ignoring_case(key, "MaxProcs");
@@ -247,7 +284,8 @@ bool is_swf(std::string_view head, const ReadOptions& /*options*/) {
 Log read_swf(Input& input, const ReadOptions& options) {
   Log log;
   read_header(input, options, log);
-  read_chunks(input, {.parse = [](Chunk& chunk) { SwfParser(chunk).parse(); }}, options.skip_bad, log);
+  const auto parse = [origin = log.jobs.origin](Chunk& chunk) { SwfParser(chunk, origin).parse(); };
+  read_chunks(input, {.parse = parse}, options.skip_bad, log);
   log.ignored = {"fields 7 and 10 (memory): the format gives no nodes to hold it",
                  "fields 14 and 16 (executable, partition): the machine is one pool of cores",
                  "fields 17 and 18 (preceding job, think time): jobs arrive at their logged submit times"};

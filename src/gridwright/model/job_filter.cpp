@@ -4,6 +4,7 @@
 #include <gridwright/core/error.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/model/job_filter.hpp>
+#include <gridwright/model/window_bound.hpp>
 
 namespace gridwright {
 namespace {
@@ -69,6 +70,8 @@ JobFilter::Comparison JobFilter::parse_comparison(std::string_view text, const J
       comparison.texts.emplace_back(to_string(parse_state_cell(unquoted(value))));
     } else if (column->type == CellType::text) {
       comparison.texts.emplace_back(unquoted(value));
+    } else if (column->type == CellType::instant) {
+      comparison.numbers.push_back(parse_window_bound(unquoted(value), clock).seconds());
     } else {
       comparison.numbers.push_back(parse_cell(column->type, unquoted(value), clock));
     }
@@ -93,6 +96,29 @@ bool JobFilter::Comparison::holds(const JobTable& jobs, Row row) const {
   };
   if (column->is_textual()) return compare(column->text(jobs, row), texts, natural_less);
   return compare(column->number(jobs, row), numbers, std::less());
+}
+
+std::vector<std::string> JobFilter::unknown_names(const JobTable& jobs) const {
+  std::vector<std::string> notices;
+  for (const std::vector<Comparison>& all : alternatives_) {
+    for (const Comparison& comparison : all) {
+      const auto* member = std::get_if<NameColumn JobTable::*>(&comparison.column->member);
+      if (member == nullptr || (comparison.relation != Relation::equal && comparison.relation != Relation::unequal))
+        continue;
+      note_unknown_names(comparison.column->name, jobs.**member, comparison.texts, notices);
+    }
+  }
+  return notices;
+}
+
+void note_unknown_names(std::string_view column, const NameColumn& names, std::span<const std::string> wanted,
+                        std::vector<std::string>& notices) {
+  for (const std::string& name : wanted) {
+    if (names.names().find(name)) continue;
+    std::string notice =
+        fmt::format("no job has the {} {}; {}", column, quote(name), suggest(name, names.names().all()));
+    if (std::ranges::count(notices, notice) == 0) notices.push_back(std::move(notice));
+  }
 }
 
 bool JobFilter::matches(const JobTable& jobs, Row row) const {

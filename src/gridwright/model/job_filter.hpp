@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,6 +19,9 @@ class JobFilter {
 
   [[nodiscard]] bool matches(const JobTable& jobs, Row row) const;
 
+  /// A notice for each user, queue or other name in the condition that no job has.
+  [[nodiscard]] std::vector<std::string> unknown_names(const JobTable& jobs) const;
+
  private:
   enum class Relation : std::uint8_t { unequal, at_most, at_least, equal, less, greater };
 
@@ -34,5 +38,9 @@ class JobFilter {
 
   std::vector<std::vector<Comparison>> alternatives_;
 };
+
+/// Adds a notice for each of `wanted` that no job has. A misspelt name matches nothing, and so changes a result unseen.
+void note_unknown_names(std::string_view column, const NameColumn& names, std::span<const std::string> wanted,
+                        std::vector<std::string>& notices);
 
 }  // namespace gridwright

@@ -4,6 +4,7 @@
 #include <gridwright/core/scope.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/formats/settings_toml.hpp>
+#include <gridwright/model/window_bound.hpp>
 #include <gridwright/study/rates_file.hpp>
 
 namespace gridwright {
@@ -60,8 +61,16 @@ std::int64_t exactly(const Scope& entry, std::string_view name, double scale) {
   return static_cast<std::int64_t>(count);
 }
 
+/// No name at all would stand for every name.
+template <class Names>
+Names stated(const Scope& entry, std::string_view kind, Names names) {
+  if (entry.has(kind) && names.empty()) throw entry.error(kind, "it is empty; give a name, or leave it out");
+  return names;
+}
+
 Rate rate_of(const Scope& entry, const Clock& clock) {
-  Rate rate{entry.list("queue"), entry.list("qos"), entry.list("cluster"), window_of(entry, clock)};
+  const auto names = [&](std::string_view kind) { return stated(entry, kind, entry.list(kind)); };
+  Rate rate{names("queue"), names("qos"), names("cluster"), window_of(entry, clock)};
   for (std::size_t i = 0; i < price_names.size(); ++i) {
     if (entry.has(price_names[i])) rate.prices[i] = exactly(entry, price_names[i], price_scale);
   }
@@ -72,8 +81,9 @@ Rate rate_of(const Scope& entry, const Clock& clock) {
 }
 
 Allocation allocation_of(const Scope& entry, const Rates& rates, const Clock& clock) {
-  Allocation allocation{entry.text_or("account", ""), entry.text_or("user", ""), entry.text_or("group", ""),
-                        window_of(entry, clock), entry.has("amount")};
+  const auto holder = [&](std::string_view kind) { return stated(entry, kind, entry.text_or(kind, "")); };
+  Allocation allocation{holder("account"), holder("user"), holder("group"), window_of(entry, clock),
+                        entry.has("amount")};
   if (entry.has("amount") == entry.has("core_hours")) throw entry.error("amount", "give either this or core_hours");
   if (allocation.is_money && rates.rates.empty()) throw entry.error("amount", "money needs a [[rate]] to be spent at");
   allocation.granted =
@@ -84,11 +94,6 @@ Allocation allocation_of(const Scope& entry, const Rates& rates, const Clock& cl
 }
 
 }  // namespace
-
-Time parse_window_bound(std::string_view bound, const Clock& clock) {
-  const bool is_year = clock.origin && bound.size() == 4 && std::ranges::all_of(bound, is_digit);
-  return Time(parse_cell(CellType::instant, is_year ? fmt::format("{}-01", bound) : std::string(bound), clock));
-}
 
 Rates read_rates(const std::string& file, const Clock& clock) {
   Input input(file);

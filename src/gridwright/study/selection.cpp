@@ -3,6 +3,7 @@
 #include <utility>
 
 #include <gridwright/core/text.hpp>
+#include <gridwright/model/window_bound.hpp>
 #include <gridwright/study/selection.hpp>
 
 namespace gridwright {
@@ -10,11 +11,7 @@ namespace {
 
 Time read_bound(const Scope& workload, std::string_view name, const Clock& clock, Time otherwise) {
   if (!workload.has(name)) return otherwise;
-  return workload.parsed(name, [&](const std::string& bound) {
-    // On a clock of Unix seconds, "2025" is a year and not a moment in 1970.
-    const bool is_year = clock.origin == 0.0 && bound.size() == 4 && std::ranges::all_of(bound, is_digit);
-    return Time(parse_cell(CellType::instant, is_year ? bound + "-01" : bound, clock));
-  });
+  return workload.parsed(name, [&](const std::string& bound) { return parse_window_bound(bound, clock); });
 }
 
 std::vector<Row> rows_before(std::size_t end) {

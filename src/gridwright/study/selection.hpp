@@ -26,6 +26,11 @@ class Selection {
   /// Jobs submitted before this only set the scene.
   [[nodiscard]] Time measured_from() const { return measured_from_; }
 
+  /// A notice for each name in the filter that no job has.
+  [[nodiscard]] std::vector<std::string> unknown_names(const JobTable& jobs) const {
+    return filter_ ? filter_->unknown_names(jobs) : std::vector<std::string>();
+  }
+
   /// Keeps the jobs that are let through, in the order that they become free to start, and counts the others.
   /// Those that were running at the opening become free at their logged start, and those that were waiting then.
   void apply(JobTable& jobs, Tally& skipped) const;

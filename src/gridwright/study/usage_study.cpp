@@ -7,6 +7,7 @@
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/log_reader.hpp>
 #include <gridwright/model/job_filter.hpp>
+#include <gridwright/model/window_bound.hpp>
 #include <gridwright/study/rates_file.hpp>
 #include <gridwright/study/usage_study.hpp>
 
@@ -48,23 +49,18 @@ auto for_option(std::string_view option, Parse parse) {
   }
 }
 
-/// A misspelt name matches nothing, and so would change the bill unseen.
-void check_names(std::string_view column, const NameColumn& names, std::span<const std::string> wanted, Log& log) {
-  for (const std::string& name : wanted) {
-    if (names.names().find(name)) continue;
-    std::string notice =
-        fmt::format("no job has the {} {}; {}", column, quote(name), suggest(name, names.names().all()));
-    if (std::ranges::count(log.notices, notice) == 0) log.notices.push_back(std::move(notice));
-  }
-}
-
 std::optional<Rates> rates_for(const UsageRequest& request, Log& log) {
   if (request.rates_file.empty()) return {};
   Rates rates = read_rates(request.rates_file, clock_of(request, log.jobs));
   for (const Rate& rate : rates.rates) {
-    check_names("queue", log.jobs.queue, rate.queues, log);
-    check_names("QoS", log.jobs.qos, rate.qos, log);
-    check_names("cluster", log.jobs.cluster, rate.clusters, log);
+    note_unknown_names("queue", log.jobs.queue, rate.queues, log.notices);
+    note_unknown_names("QoS", log.jobs.qos, rate.qos, log.notices);
+    note_unknown_names("cluster", log.jobs.cluster, rate.clusters, log.notices);
+  }
+  for (const Allocation& allocation : rates.allocations) {
+    note_unknown_names("account", log.jobs.account, {&allocation.account, 1}, log.notices);
+    note_unknown_names("user", log.jobs.user, {&allocation.user, 1}, log.notices);
+    note_unknown_names("group", log.jobs.group, {&allocation.group, 1}, log.notices);
   }
   const bool prices_memory =
       std::ranges::any_of(rates.rates, [](const Rate& rate) { return rate.prices[2].value_or(0) > 0; });
@@ -81,15 +77,18 @@ std::function<bool(Row)> selection_for(const UsageRequest& request, Log& log) {
   for (const auto& [column, names] : request.only) {
     const NameColumn& values = jobs.*std::get<NameColumn JobTable::*>(find_job_column(column)->member);
     if (values.empty() && jobs.size() > 0) throw InputError("--{0}: the log does not name the {0} of any job", column);
-    check_names(column, values, names, log);
+    if (names.empty()) throw InputError("--{}: give at least one name", column);
+    note_unknown_names(column, values, names, log.notices);
     std::vector<bool>& is_allowed = allowed.emplace_back(&values, values.names().size()).second;
     for (const std::string& name : names) {
       if (const auto id = values.names().find(name)) is_allowed[*id] = true;
     }
   }
   std::optional<JobFilter> filter;
-  if (!request.filter.empty())
+  if (!request.filter.empty()) {
     filter = for_option("filter", [&] { return JobFilter(request.filter, jobs, clock_of(request, jobs)); });
+    std::ranges::move(filter->unknown_names(jobs), std::back_inserter(log.notices));
+  }
   if (allowed.empty() && !filter) return {};
   return [allowed, filter, &jobs](Row row) {
     const auto allows = [row](const auto& condition) { return condition.second[condition.first->id(row)]; };
@@ -247,9 +246,14 @@ std::vector<std::string> UsageStudy::notices() const {
   const Usage& total = report_.total().usage;
   add(log_.skipped["damaged"], "damaged record", "left out");
   add(log_.skipped["duplicate"], "duplicate record", "each run counts once");
+  add(log_.skipped["no_size"], "record", "no cores are given, so left out");
+  add(log_.skipped["no_submit_time"], "record", "no submit time is given, so left out");
+  add(log_.skipped["never_ran"], "record", "neither cores nor a run time are given, so left out");
+  add(log_.skipped["partial_execution"], "record", "part of a checkpointed job, so left out");
   add(total.running, "run", "still going, and counted up to the time of the log");
   add(report_.waiting(), "job", "still waiting, and not counted");
   add(log_.jobs.start.empty() ? total.started : 0, "job", "no start is given, so each counts from its submission");
+  add(log_.jobs.start.empty() ? total.jobs - total.started : 0, "job", "no run time, so nothing is charged");
   if (!log_.jobs.cpu_seconds.empty()) {
     add(total.started - total.with_cpu_time, "run",
         query_.charge == ChargeRule::cpu ? "CPU time unknown, so charged for the cores held"

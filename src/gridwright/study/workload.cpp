@@ -148,6 +148,7 @@ Workload prepare_workload(const Scope& scenario, Log log) {
   count_cores_of_groups(jobs);
   const Clock clock{workload.zone, settings.choice<DateOrder>("date_order"), jobs.origin};
   const Selection selection(settings, jobs, clock);
+  std::ranges::move(selection.unknown_names(jobs), std::back_inserter(workload.notices));
   selection.apply(jobs, workload.skipped);
   workload.measured_from = selection.measured_from();
   workload.opening = selection.opening();

@@ -107,12 +107,22 @@ class Merger {
     return jobs_.state[row] == JobState::resized || (was_interrupted(row) && jobs_.start[row] == jobs_.end[row]);
   }
 
+  /// Tasks of an array may share an id and a start, and so may attempts in a simulation.
+  [[nodiscard]] bool are_told_apart(Row a, Row b) const {
+    const auto differ = [&](const auto& column) {
+      return is_known(column[a]) && is_known(column[b]) && column[a] != column[b];
+    };
+    const bool hosts_differ = !jobs_.hosts[a].empty() && !jobs_.hosts[b].empty() && jobs_.hosts[a] != jobs_.hosts[b];
+    if (differ(jobs_.attempt) || hosts_differ || jobs_.cores_held(a) != jobs_.cores_held(b)) return true;
+    return !is_going(a) && !is_going(b) && (differ(jobs_.end) || differ(jobs_.runtime) || differ(jobs_.cpu_seconds));
+  }
+
   [[nodiscard]] bool is_same_run(Row earlier, Row later) const {
     const Time start = jobs_.start[earlier];
     const bool ends_alike = jobs_.end[earlier] == jobs_.end[later];
     // A dump without submission times has the start in their place.
     if (jobs_.submit[earlier] != jobs_.submit[later] && jobs_.submit[later] != start) return false;
-    if (kind_ == Repeats::identical) return start == jobs_.start[later] && ends_alike;
+    if (kind_ == Repeats::identical) return start == jobs_.start[later] && !are_told_apart(earlier, later);
     if (!has_started(later)) return !has_started(earlier) || jobs_.state[later] == JobState::pending;
     if (start == jobs_.start[later]) return ends_alike || !may_share_start(earlier);
     // Until a run has ended, nothing tells in which of the two autumn hours it began.

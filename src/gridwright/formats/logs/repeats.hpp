@@ -8,7 +8,7 @@
 namespace gridwright::logs {
 
 enum class Repeats : std::uint8_t {
-  identical,  ///< Only rows with the same id, submission, start and end are one run.
+  identical,  ///< Rows are one run only if they have the same id, submission and start, and nothing tells them apart.
   evolving,   ///< A later record may also tell more of a run: that it started, ended or was resized.
 };
 
