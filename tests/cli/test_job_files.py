@@ -76,7 +76,8 @@ def test_untidy_files_hold_the_same_jobs(gridwright, text):
 )
 def test_a_damaged_record_stops_the_run_unless_it_is_skipped(gridwright, text, line, cause):
     message = gridwright.error("simulate", gridwright.write("jobs", text), "--cores", 8)
-    assert f"jobs:{line}:" in message and cause in message
+    assert f"jobs:{line}:" in message
+    assert cause in message
     summary, _ = gridwright.simulate("jobs", "--cores", 8, "--skip-bad")
     assert (summary["core_seconds"], summary["skipped"]) == (CORE_SECONDS, {"damaged": 1})
 
@@ -160,7 +161,8 @@ def test_bare_digits_select_by_date(gridwright):
 def test_a_bill_says_what_it_leaves_out(gridwright):
     no_size = RECORDS[0].replace(" 4 ", " -1 ")
     notes = gridwright.run("usage", gridwright.write("a.swf", f"{SWF}{no_size}\n4 -1{RECORDS[0][3:]}\n")).stderr
-    assert "1 record: no cores" in notes and "1 record: no submit time" in notes
+    assert "1 record: no cores" in notes
+    assert "1 record: no submit time" in notes
     assert "1 job: no run time" in gridwright.run("usage", gridwright.write("a.csv", TABLE + "4,0,,1,ann\n")).stderr
 
 

@@ -98,7 +98,7 @@ std::vector<Amount> allocations_used(const JobTable& jobs, const Rates& rates, C
   constexpr NameId anyone = 0;
   std::map<std::array<NameId, 3>, std::vector<std::size_t>> by_holder;
   for (std::size_t i = 0; i < rates.allocations.size(); ++i) {
-    const Allocation& allocation = rates.allocations[i];
+    const Grant& allocation = rates.allocations[i];
     const auto account = jobs.account.names().find(allocation.account);
     const auto user = jobs.user.names().find(allocation.user);
     const auto group = jobs.group.names().find(allocation.group);

@@ -43,7 +43,7 @@ struct Rate {
 };
 
 /// What an account, user or group may spend in a window: money, or else charged core time.
-struct Allocation {
+struct Grant {
   std::string account;
   std::string user;
   std::string group;
@@ -57,7 +57,7 @@ struct Rates {
   std::string currency;
   int decimals = 2;
   std::vector<Rate> rates;
-  std::vector<Allocation> allocations;
+  std::vector<Grant> allocations;
 };
 
 /// Prices the runs of one table. Each price comes from the most particular rate that applies and states it.

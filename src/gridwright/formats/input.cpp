@@ -123,10 +123,7 @@ Input::Input(const std::string& path)
   decode();
 }
 
-Input::Input(std::string name, std::string text)
-    : name_(std::move(name)), buffer_(std::move(text)) {
-  decode();
-}
+Input::Input(std::string name, std::string text) : name_(std::move(name)), buffer_(std::move(text)) { decode(); }
 
 void Input::decode() {
   std::int32_t mark_length = 0;

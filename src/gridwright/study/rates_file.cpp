@@ -80,10 +80,9 @@ Rate rate_of(const Scope& entry, const Clock& clock) {
   return rate;
 }
 
-Allocation allocation_of(const Scope& entry, const Rates& rates, const Clock& clock) {
+Grant allocation_of(const Scope& entry, const Rates& rates, const Clock& clock) {
   const auto holder = [&](std::string_view kind) { return stated(entry, kind, entry.text_or(kind, "")); };
-  Allocation allocation{holder("account"), holder("user"), holder("group"), window_of(entry, clock),
-                        entry.has("amount")};
+  Grant allocation{holder("account"), holder("user"), holder("group"), window_of(entry, clock), entry.has("amount")};
   if (entry.has("amount") == entry.has("core_hours")) throw entry.error("amount", "give either this or core_hours");
   if (allocation.is_money && rates.rates.empty()) throw entry.error("amount", "money needs a [[rate]] to be spent at");
   allocation.granted =

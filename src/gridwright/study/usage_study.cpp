@@ -57,7 +57,7 @@ std::optional<Rates> rates_for(const UsageRequest& request, Log& log) {
     note_unknown_names("QoS", log.jobs.qos, rate.qos, log.notices);
     note_unknown_names("cluster", log.jobs.cluster, rate.clusters, log.notices);
   }
-  for (const Allocation& allocation : rates.allocations) {
+  for (const Grant& allocation : rates.allocations) {
     note_unknown_names("account", log.jobs.account, {&allocation.account, 1}, log.notices);
     note_unknown_names("user", log.jobs.user, {&allocation.user, 1}, log.notices);
     note_unknown_names("group", log.jobs.group, {&allocation.group, 1}, log.notices);
@@ -216,7 +216,7 @@ Datum UsageStudy::allocations() const {
   if (!rates_) return list;
   const std::vector<Amount> used = allocations_used(log_.jobs, *rates_, query_.charge, query_.window.to);
   for (std::size_t i = 0; i < used.size(); ++i) {
-    const Allocation& allocation = rates_->allocations[i];
+    const Grant& allocation = rates_->allocations[i];
     const auto in_unit = [&](Amount amount) { return allocation.is_money ? money(amount) : to_seconds(amount) / hour; };
     Datum entry;
     entry.set("account", text_or_null(allocation.account)).set("user", text_or_null(allocation.user));

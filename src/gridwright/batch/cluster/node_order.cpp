@@ -18,11 +18,12 @@ std::vector<NodeSet> tiers_by(const Cluster& cluster, const std::function<double
 
 decltype(NodeOrder::arrange) highest_first(std::function<double(const Availability&, NodeId)> score) {
   return [score = std::move(score)](const Availability& availability, const GroupDemand& /*group*/,
-                                    std::vector<Candidate>& candidates) {
-    std::vector<std::pair<double, Candidate>> scored;
+                                    std::vector<NodeCandidate>& candidates) {
+    std::vector<std::pair<double, NodeCandidate>> scored;
     scored.reserve(candidates.size());
-    for (const Candidate candidate : candidates) scored.emplace_back(-score(availability, candidate.node), candidate);
-    std::ranges::stable_sort(scored, {}, &std::pair<double, Candidate>::first);
+    for (const NodeCandidate candidate : candidates)
+      scored.emplace_back(-score(availability, candidate.node), candidate);
+    std::ranges::stable_sort(scored, {}, &std::pair<double, NodeCandidate>::first);
     for (std::size_t i = 0; i < scored.size(); ++i) candidates[i] = scored[i].second;
   };
 }

@@ -10,7 +10,7 @@
 namespace gridwright {
 
 /// A node that could take some of a group's tasks.
-struct Candidate {
+struct NodeCandidate {
   NodeId node;
   std::int32_t tasks;
 };
@@ -31,7 +31,7 @@ struct NodeOrder {
   Planned planned = Planned::ignore;
 
   /// If set, reorders all the candidates of a tier.
-  std::function<void(const Availability&, const GroupDemand&, std::vector<Candidate>&)> arrange;
+  std::function<void(const Availability&, const GroupDemand&, std::vector<NodeCandidate>&)> arrange;
 };
 
 NodeOrder node_order(NodeChoice choice, const Cluster& cluster);

@@ -131,8 +131,8 @@ bool NodeSearch::place_on_largest(Attempt& attempt, const NodeSet& nodes) {
   attempt.nodes_taken = 0;
   gathered_.clear();
   nodes.for_each([&](NodeId node) { gathered_.push_back({node, tasks_on(attempt, node)}); });
-  std::ranges::stable_sort(gathered_, std::greater(), &Candidate::tasks);
-  return std::ranges::any_of(gathered_, [&](Candidate candidate) { return offer(attempt, candidate); });
+  std::ranges::stable_sort(gathered_, std::greater(), &NodeCandidate::tasks);
+  return std::ranges::any_of(gathered_, [&](NodeCandidate candidate) { return offer(attempt, candidate); });
 }
 
 void NodeSearch::find_preferences(const Attempt& attempt) {
@@ -175,7 +175,7 @@ std::int32_t NodeSearch::tasks_in(const Resources& room, NodeId node, const Grou
   return std::min(tasks, access_[node] == NodeAccess::one_task ? 1 : group.most_per_node);
 }
 
-inline bool NodeSearch::offer(Attempt& attempt, Candidate candidate) const {
+inline bool NodeSearch::offer(Attempt& attempt, NodeCandidate candidate) const {
   const GroupDemand& group = attempt.job.demand.groups[attempt.group];
   std::int32_t tasks = std::min(candidate.tasks, attempt.tasks_left);
   if (group.nodes > 0) {
@@ -199,7 +199,7 @@ bool NodeSearch::offer_all(Attempt& attempt, const NodeSet& nodes) {
   const bool gathers = order_.arrange && !attempt.is_on_empty;
   gathered_.clear();
   const auto visit = [&](NodeId node) {
-    const Candidate candidate{node, tasks_on(attempt, node)};
+    const NodeCandidate candidate{node, tasks_on(attempt, node)};
     if (!gathers) return offer(attempt, candidate);
     if (candidate.tasks > 0) gathered_.push_back(candidate);
     return false;
@@ -212,7 +212,7 @@ bool NodeSearch::offer_all(Attempt& attempt, const NodeSet& nodes) {
   if (walk_part(is_backwards) || walk_part(!is_backwards)) return true;
   if (gathered_.empty()) return false;
   order_.arrange(availability_, attempt.job.demand.groups[attempt.group], gathered_);
-  return std::ranges::any_of(gathered_, [&](Candidate candidate) { return offer(attempt, candidate); });
+  return std::ranges::any_of(gathered_, [&](NodeCandidate candidate) { return offer(attempt, candidate); });
 }
 
 std::size_t NodeSearch::note_start(const Placement& placement) {

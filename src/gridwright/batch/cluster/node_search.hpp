@@ -61,7 +61,7 @@ class NodeSearch {
   bool place_licenses(Attempt& attempt) const;
   void find_preferences(const Attempt& attempt);
   bool offer_all(Attempt& attempt, const NodeSet& nodes);
-  bool offer(Attempt& attempt, Candidate candidate) const;
+  bool offer(Attempt& attempt, NodeCandidate candidate) const;
   [[nodiscard]] std::int32_t tasks_on(const Attempt& attempt, NodeId node) const;
   [[nodiscard]] Time first_time_with_cores(std::int32_t cores, Time now) const;
 
@@ -80,7 +80,7 @@ class NodeSearch {
   NodeSet wanted_later_;
   NodeSet tier_;
   std::vector<Preference> preferences_;
-  std::vector<Candidate> gathered_;
+  std::vector<NodeCandidate> gathered_;
   std::vector<std::int32_t> tasks_by_node_;
 };
 

@@ -50,7 +50,7 @@ auto by_formula(const Rules& rules, const Cluster& cluster) {
 
 /// Brings to the front the first stretch of candidates that `belong_together` and suffice.
 template <class Predicate>
-void prefer_one_stretch(const GroupDemand& group, std::vector<Candidate>& candidates, Predicate belong_together) {
+void prefer_one_stretch(const GroupDemand& group, std::vector<NodeCandidate>& candidates, Predicate belong_together) {
   auto first = candidates.begin();
   std::int64_t tasks = 0;
   for (auto next = first; next != candidates.end(); ++next) {
@@ -89,14 +89,14 @@ NodeOrder allocation_order(const Rules& rules, const Cluster& cluster) {
       break;
     case Allocation::balance:
       order.arrange = [&nodes](const Availability& /*availability*/, const GroupDemand& group,
-                               std::vector<Candidate>& candidates) {
-        std::ranges::stable_sort(candidates, {}, [&](Candidate candidate) { return nodes[candidate.node].speed; });
+                               std::vector<NodeCandidate>& candidates) {
+        std::ranges::stable_sort(candidates, {}, [&](NodeCandidate candidate) { return nodes[candidate.node].speed; });
         prefer_one_stretch(group, candidates, [&](NodeId a, NodeId b) { return nodes[a].speed == nodes[b].speed; });
       };
       break;
     case Allocation::contiguous:
       order.arrange = [](const Availability& /*availability*/, const GroupDemand& group,
-                         std::vector<Candidate>& candidates) {
+                         std::vector<NodeCandidate>& candidates) {
         prefer_one_stretch(group, candidates, [](NodeId a, NodeId b) { return a + 1 == b; });
       };
       break;

@@ -13,7 +13,7 @@ class Arranger {
  public:
   explicit Arranger(const Rules& rules) : best_fit_(rules) {}
 
-  void operator()(const Availability& availability, const GroupDemand& group, std::vector<Candidate>& candidates) {
+  void operator()(const Availability& availability, const GroupDemand& group, std::vector<NodeCandidate>& candidates) {
     const std::int32_t even_share = group.nodes > 0 ? group.tasks / group.nodes : 1;
     rooms_.clear();
     for (const auto [node, tasks] : candidates) {
@@ -22,10 +22,10 @@ class Arranger {
     if (rooms_.empty() || std::ssize(rooms_) < group.nodes) return;
     best_fit_.choose(rooms_, group.tasks, group.nodes);
     // Nodes with less than an even share come last: they can only make up a remainder.
-    std::erase_if(candidates, [even_share](Candidate candidate) { return candidate.tasks >= even_share; });
+    std::erase_if(candidates, [even_share](NodeCandidate candidate) { return candidate.tasks >= even_share; });
     candidates.insert(candidates.begin(), rooms_.size(), {});
     std::ranges::transform(rooms_, candidates.begin(),
-                           [](BestFit::Room room) { return Candidate{room.node, room.tasks}; });
+                           [](BestFit::Room room) { return NodeCandidate{room.node, room.tasks}; });
   }
 
  private:

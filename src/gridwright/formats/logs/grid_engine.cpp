@@ -92,7 +92,8 @@ JobState state_of(const Record& record, const Run& run) {
   constexpr double migrating = 24, rescheduling = 25, over_limit = 37;
   const double failure = loose_number(record[field::failed]);
   const bool only_cleanup_failed = failure >= 12 && failure <= 16;
-  if (failure == 0 || only_cleanup_failed) return record[field::exit_status] == "0" ? JobState::completed : JobState::failed;
+  if (failure == 0 || only_cleanup_failed)
+    return record[field::exit_status] == "0" ? JobState::completed : JobState::failed;
   if (failure == migrating || failure == rescheduling) return JobState::requeued;
   return failure == over_limit || run.end - run.start >= run.limit ? JobState::timeout : JobState::failed;
 }

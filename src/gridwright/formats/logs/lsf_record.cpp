@@ -168,9 +168,9 @@ JobState lsf_state(double status, double termination_reason, bool has_started) {
   if (!has_started) return JobState::cancelled;
   // The TERM_ codes of lsbatch.h.
   const auto is = [&](auto... codes) { return ((termination_reason == codes) || ...); };
-  if (is(1, 34)) return JobState::preempted;  // PREEMPT, RC: a cloud took its host back
-  if (is(5, 6)) return JobState::timeout;  // RUNLIMIT, DEADLINE
-  if (is(10, 11)) return JobState::requeued;  // REQUEUE_OWNER, REQUEUE_ADMIN
+  if (is(1, 34)) return JobState::preempted;                             // PREEMPT, RC: a cloud took its host back
+  if (is(5, 6)) return JobState::timeout;                                // RUNLIMIT, DEADLINE
+  if (is(10, 11)) return JobState::requeued;                             // REQUEUE_OWNER, REQUEUE_ADMIN
   return is(8, 9, 14, 15, 23) ? JobState::cancelled : JobState::failed;  // The forms of bkill
 }
 
