@@ -17,27 +17,27 @@ void BackfillCycle::begin() {
 
 bool BackfillCycle::any_could_start() {
   begin();
-  return std::ranges::any_of(queue_.ranked(), [this](const Entry& entry) {
+  return std::ranges::any_of(queue_.ranked(), [this](const QueueEntry& entry) {
     return fits(entry) && state_.limit_on(entry.id, Level::hard) == nullptr;
   });
 }
 
 bool BackfillCycle::reaches(JobId id) {
   choose_jobs();
-  return std::ranges::count(tested_, id, &Entry::id) > 0;
+  return std::ranges::count(tested_, id, &QueueEntry::id) > 0;
 }
 
 void BackfillCycle::choose_jobs() {
   tested_.clear();
   for (auto* counts : {&by_user_, &by_partition_, &by_association_, &by_user_and_partition_}) counts->clear();
-  for (Entry& entry : queue_.ranked()) {
+  for (QueueEntry& entry : queue_.ranked()) {
     if (std::ssize(tested_) == rules_.depth) return;
     if (is_within_depths(entry)) tested_.push_back(&entry);
   }
 }
 
 /// Counts the job, unless a depth or a limit stops it.
-bool BackfillCycle::is_within_depths(const Entry& entry) {
+bool BackfillCycle::is_within_depths(const QueueEntry& entry) {
   const Standing& standing = priority_.standing(entry);
   std::array<std::int32_t*, 4> counts{};
   std::size_t used = 0;
@@ -58,7 +58,7 @@ bool BackfillCycle::is_within_depths(const Entry& entry) {
   return true;
 }
 
-Shape& BackfillCycle::shape_of(const Entry& entry) const {
+Shape& BackfillCycle::shape_of(const QueueEntry& entry) const {
   Shape& shape = *entry.shape;
   if (shape.cycle != cycle_) {
     shape.cycle = cycle_;
@@ -69,7 +69,7 @@ Shape& BackfillCycle::shape_of(const Entry& entry) const {
 }
 
 /// Whether the job could start now beside the plan so far, limits aside.
-bool BackfillCycle::fits(const Entry& entry) {
+bool BackfillCycle::fits(const QueueEntry& entry) {
   Shape& shape = shape_of(entry);
   if (!shape.may_fit || shape.fitted_at == revision_) return shape.may_fit;
   const ClusterJob& job = state_.jobs[entry.id];
@@ -91,7 +91,7 @@ bool BackfillCycle::fits(const Entry& entry) {
   return shape.may_fit = !queue_.victims_for(entry.id).empty() && plan_.leaves_alone(job.placement, end);
 }
 
-bool BackfillCycle::try_to_start(Entry& entry) {
+bool BackfillCycle::try_to_start(QueueEntry& entry) {
   if (!fits(entry)) return false;
   const ClusterJob& job = state_.jobs[entry.id];
   const Time end = state_.now() + job.estimate;
@@ -122,7 +122,7 @@ std::size_t BackfillCycle::run() {
       while (!list->empty() && (list->back() < position || !fits(*tested_[list->back()]))) list->pop_back();
       if (list->empty()) return starts;
     }
-    Entry& entry = *tested_[position];
+    QueueEntry& entry = *tested_[position];
     if (starts > 0 && state_.limit_on(entry.id, Level::hard) != nullptr) continue;
     const Time horizon = state_.now() + length_of(by_length_.back()) + rules_.resolution;
     if (try_to_start(entry)) {
@@ -134,18 +134,18 @@ std::size_t BackfillCycle::run() {
   return starts;
 }
 
-void BackfillCycle::plan_if_it_matters(const Entry& entry, Time horizon) {
+void BackfillCycle::plan_if_it_matters(const QueueEntry& entry, Time horizon) {
   Time start = earliest(entry, horizon);
   if (start == Time::never()) return unplanned_.push_back(&entry);
   if (!unplanned_.empty()) {
-    for (const Entry* earlier : unplanned_) reserve(*earlier, earliest(*earlier, Time::never()));
+    for (const QueueEntry* earlier : unplanned_) reserve(*earlier, earliest(*earlier, Time::never()));
     unplanned_.clear();
     start = earliest(entry, Time::never());
   }
   reserve(entry, start);
 }
 
-Time BackfillCycle::earliest(const Entry& entry, Time before) {
+Time BackfillCycle::earliest(const QueueEntry& entry, Time before) {
   Shape& shape = shape_of(entry);
   before = std::min(before, state_.now() + rules_.window);
   if (shape.not_before >= before) return Time::never();
@@ -156,7 +156,7 @@ Time BackfillCycle::earliest(const Entry& entry, Time before) {
   return start;
 }
 
-void BackfillCycle::reserve(const Entry& entry, Time start) {
+void BackfillCycle::reserve(const QueueEntry& entry, Time start) {
   // A job that has nodes now and did not start lacks a licence, which is not planned for.
   if (start == Time::never() || start == state_.now()) return;
   if (plan_.reserve(state_.jobs[entry.id], entry.shape->need, start)) ++revision_;

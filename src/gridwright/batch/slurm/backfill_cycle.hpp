@@ -25,13 +25,13 @@ class BackfillCycle {
  private:
   void begin();
   void choose_jobs();
-  bool is_within_depths(const Entry& entry);
-  [[nodiscard]] Shape& shape_of(const Entry& entry) const;
-  bool fits(const Entry& entry);
-  bool try_to_start(Entry& entry);
-  void plan_if_it_matters(const Entry& entry, Time horizon);
-  Time earliest(const Entry& entry, Time before);
-  void reserve(const Entry& entry, Time start);
+  bool is_within_depths(const QueueEntry& entry);
+  [[nodiscard]] Shape& shape_of(const QueueEntry& entry) const;
+  bool fits(const QueueEntry& entry);
+  bool try_to_start(QueueEntry& entry);
+  void plan_if_it_matters(const QueueEntry& entry, Time horizon);
+  Time earliest(const QueueEntry& entry, Time before);
+  void reserve(const QueueEntry& entry, Time start);
 
   const BackfillRules& rules_;
   ClusterState& state_;
@@ -41,10 +41,10 @@ class BackfillCycle {
 
   std::uint64_t cycle_ = 0;
   std::uint64_t revision_ = 0;  ///< Rises whenever what is free now may have shrunk.
-  std::vector<Entry*> tested_;
-  std::vector<std::size_t> hopefuls_;    ///< Positions in `tested_` of jobs that may yet start.
-  std::vector<std::size_t> by_length_;   ///< The same, the longest last.
-  std::vector<const Entry*> unplanned_;  ///< Jobs that cannot start before any hopeful would end.
+  std::vector<QueueEntry*> tested_;
+  std::vector<std::size_t> hopefuls_;         ///< Positions in `tested_` of jobs that may yet start.
+  std::vector<std::size_t> by_length_;        ///< The same, the longest last.
+  std::vector<const QueueEntry*> unplanned_;  ///< Jobs that cannot start before any hopeful would end.
 
   // How many jobs have been tested.
   std::vector<std::int32_t> by_user_;

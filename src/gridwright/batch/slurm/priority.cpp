@@ -108,7 +108,7 @@ Standing Priority::standing_of(const Identity& identity) const {
   return standing;
 }
 
-Entry Priority::admit(JobId id) {
+QueueEntry Priority::admit(JobId id) {
   const ClusterJob& job = state_.jobs[id];
   const std::uint32_t identity = job.identity->index;
   standings_.resize(std::max<std::size_t>(standings_.size(), identity + 1));
@@ -119,7 +119,7 @@ Entry Priority::admit(JobId id) {
   const std::int64_t group = (job.demand.reservation >= 0 ? 1 : 0) - 2 * its.preemptors_above;
   // A requeued job begins to age anew.
   const Time since = state_.now() == state_.cluster.opening ? job.queued : state_.now();
-  Entry entry{id, job.arrival, identity, its.partition, group * (std::int64_t{1} << 32) + its.tier, 1, 0, since};
+  QueueEntry entry{id, job.arrival, identity, its.partition, group * (std::int64_t{1} << 32) + its.tier, 1, 0, since};
   const std::array factors = fixed_factors(job);
   for (std::size_t i = 0; i < factors.size(); ++i) entry.fixed_points += factors[i] * fixed_weights()[i];
   update(entry);
@@ -153,18 +153,18 @@ double Priority::size_factor(const ClusterJob& job) const {
   return weights_.favors_small ? 1 - size : size;
 }
 
-double Priority::age_factor(const Entry& entry) const {
+double Priority::age_factor(const QueueEntry& entry) const {
   return std::clamp((last_calculation_ - entry.since) / weights_.max_age, 0.0, 1.0);
 }
 
-void Priority::update(Entry& entry) {
+void Priority::update(QueueEntry& entry) {
   double points = entry.fixed_points + weights_.age * age_factor(entry);
   if (weights_.fair_share != 0)
     points += weights_.fair_share * fair_share_.factor(standings_[entry.identity].association);
   entry.priority = std::floor(std::max(points, 1.0));
 }
 
-void Priority::describe(const Entry& entry, Obstacle& obstacle) {
+void Priority::describe(const QueueEntry& entry, Obstacle& obstacle) {
   const auto add = [&](const char* name, double value, double weight) {
     if (weight != 0) obstacle.terms.push_back({name, value, weight, value * weight});
   };

@@ -40,7 +40,7 @@ struct Standing {
 struct Shape;
 
 /// A waiting job.
-struct Entry {
+struct QueueEntry {
   JobId id;
   std::uint32_t arrival;
   std::uint32_t identity;
@@ -52,7 +52,7 @@ struct Entry {
   Shape* shape;  ///< Null once the job has left the queue.
 };
 
-inline bool outranks(const Entry& a, const Entry& b) {
+inline bool outranks(const QueueEntry& a, const QueueEntry& b) {
   if (a.precedence != b.precedence) return a.precedence > b.precedence;
   return a.priority != b.priority ? a.priority > b.priority : a.arrival < b.arrival;
 }
@@ -70,15 +70,15 @@ class Priority {
   /// Whether waiting jobs can change places.
   [[nodiscard]] bool drifts() const { return weights_.age != 0 || weights_.fair_share != 0; }
 
-  Entry admit(JobId id);
-  void update(Entry& entry);
-  void describe(const Entry& entry, Obstacle& obstacle);
+  QueueEntry admit(JobId id);
+  void update(QueueEntry& entry);
+  void describe(const QueueEntry& entry, Obstacle& obstacle);
 
   void running(JobId id);
   void stopped(JobId id);
 
   [[nodiscard]] const Standing& standing(const ClusterJob& job) const { return standings_[job.identity->index]; }
-  [[nodiscard]] const Standing& standing(const Entry& entry) const { return standings_[entry.identity]; }
+  [[nodiscard]] const Standing& standing(const QueueEntry& entry) const { return standings_[entry.identity]; }
 
  private:
   /// What the priority of a partition's jobs is relative to.
@@ -98,7 +98,7 @@ class Priority {
   [[nodiscard]] std::array<double, 5> fixed_factors(const ClusterJob& job) const;
   [[nodiscard]] std::array<double, 5> fixed_weights() const;
   [[nodiscard]] double size_factor(const ClusterJob& job) const;
-  [[nodiscard]] double age_factor(const Entry& entry) const;
+  [[nodiscard]] double age_factor(const QueueEntry& entry) const;
   [[nodiscard]] Time last_reset(Time time) const;
 
   const Rules& rules_;

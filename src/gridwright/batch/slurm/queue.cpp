@@ -7,7 +7,7 @@
 namespace gridwright::slurm {
 namespace {
 
-constexpr auto by_rank = [](const Entry& a, const Entry& b) { return outranks(a, b); };
+constexpr auto by_rank = [](const QueueEntry& a, const QueueEntry& b) { return outranks(a, b); };
 
 }  // namespace
 
@@ -33,7 +33,7 @@ Shape::Key Queue::shape_of(const ClusterJob& job) const {
 }
 
 void Queue::add(JobId id) {
-  Entry& entry = arrivals_.emplace_back(priority_.admit(id));
+  QueueEntry& entry = arrivals_.emplace_back(priority_.admit(id));
   const Shape::Key key = shape_of(state_.jobs[id]);
   entry.shape = &shapes_.try_emplace(key, Shape{key}).first->second;
   ++entry.shape->jobs;
@@ -41,9 +41,9 @@ void Queue::add(JobId id) {
   ++by_partition_[entry.partition];
 }
 
-void Queue::withdraw(JobId id) { remove(*std::ranges::find(ranked(), id, &Entry::id)); }
+void Queue::withdraw(JobId id) { remove(*std::ranges::find(ranked(), id, &QueueEntry::id)); }
 
-void Queue::remove(Entry& entry) {
+void Queue::remove(QueueEntry& entry) {
   if (--entry.shape->jobs == 0) shapes_.erase(Shape::Key(entry.shape->key));
   entry.shape = nullptr;
   --waiting_;
@@ -51,10 +51,10 @@ void Queue::remove(Entry& entry) {
   gaps_until_ = std::max<std::size_t>(gaps_until_, &entry - entries_.data() + 1);
 }
 
-std::span<Entry> Queue::ranked() {
+std::span<QueueEntry> Queue::ranked() {
   const auto at = [this](std::size_t position) { return entries_.begin() + static_cast<std::ptrdiff_t>(position); };
   if (gaps_until_ > 0) {
-    const auto has_left = [](const Entry& entry) { return entry.shape == nullptr; };
+    const auto has_left = [](const QueueEntry& entry) { return entry.shape == nullptr; };
     const auto kept =
         std::remove_if(std::reverse_iterator(at(gaps_until_)), std::reverse_iterator(at(head_)), has_left);
     head_ = kept.base() - entries_.begin();
@@ -64,10 +64,10 @@ std::span<Entry> Queue::ranked() {
   const std::size_t known = entries_.size();
   entries_.insert(entries_.end(), arrivals_.begin(), arrivals_.end());
   arrivals_.clear();
-  const std::span<Entry> all(at(head_), entries_.end());
+  const std::span<QueueEntry> all(at(head_), entries_.end());
   if (priority_.drifts() && ranked_at_ != priority_.last_calculation()) {
     ranked_at_ = priority_.last_calculation();
-    for (Entry& entry : all) priority_.update(entry);
+    for (QueueEntry& entry : all) priority_.update(entry);
     if (!std::ranges::is_sorted(all, by_rank)) std::ranges::stable_sort(all, by_rank);
   } else if (known < entries_.size()) {
     std::sort(at(known), entries_.end(), by_rank);
@@ -77,7 +77,7 @@ std::span<Entry> Queue::ranked() {
   return all;
 }
 
-bool Queue::may_reserve(const Entry& entry) const {
+bool Queue::may_reserve(const QueueEntry& entry) const {
   return state_.now() - entry.since >= rules_.backfill.least_age && entry.priority >= rules_.backfill.least_priority;
 }
 
@@ -126,7 +126,7 @@ std::vector<JobId> Queue::victims_for(JobId id) {
   return state_.victims_for(id, candidates, Level::hard);
 }
 
-void Queue::start(Entry& entry, std::span<const JobId> victims) {
+void Queue::start(QueueEntry& entry, std::span<const JobId> victims) {
   for (const JobId victim : victims)
     dispatcher_.preempt(victim, preemption_of(state_.jobs[victim]).value_or(Preemption::cancel));
   remove(entry);

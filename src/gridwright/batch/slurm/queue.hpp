@@ -37,13 +37,13 @@ class Queue {
 
   /// Takes in arrivals and the latest priorities, and drops the jobs that have started. Entries stay where they are
   /// until the next call.
-  std::span<Entry> ranked();
+  std::span<QueueEntry> ranked();
 
   [[nodiscard]] bool empty() const { return waiting_ == 0; }
   [[nodiscard]] const std::vector<std::size_t>& waiting_by_partition() const { return by_partition_; }
 
   /// Whether a job that cannot start may keep others from the nodes.
-  [[nodiscard]] bool may_reserve(const Entry& entry) const;
+  [[nodiscard]] bool may_reserve(const QueueEntry& entry) const;
 
   [[nodiscard]] bool is_preemptor(const ClusterJob& job) const;
 
@@ -51,23 +51,23 @@ class Queue {
   std::vector<JobId> victims_for(JobId id);
 
   /// Starts a job on its placement.
-  void start(Entry& entry, std::span<const JobId> victims = {});
+  void start(QueueEntry& entry, std::span<const JobId> victims = {});
 
  private:
   [[nodiscard]] Shape::Key shape_of(const ClusterJob& job) const;
   [[nodiscard]] std::optional<Preemption> preemption_of(const ClusterJob& victim) const;
   [[nodiscard]] bool may_preempt(const ClusterJob& job, const ClusterJob& victim) const;
-  void remove(Entry& entry);
+  void remove(QueueEntry& entry);
 
   const Rules& rules_;
   ClusterState& state_;
   Dispatcher& dispatcher_;
   Priority& priority_;
 
-  std::vector<Entry> entries_;
+  std::vector<QueueEntry> entries_;
   std::size_t head_ = 0;  ///< Most jobs leave near the front, so gaps are closed towards the back.
   std::size_t gaps_until_ = 0;
-  std::vector<Entry> arrivals_;
+  std::vector<QueueEntry> arrivals_;
   Time ranked_at_ = Time::dawn();
   std::size_t waiting_ = 0;
   std::vector<std::size_t> by_partition_;

@@ -75,8 +75,8 @@ class Scheduler final : public ClusterPolicy {
 
   Obstacle obstacle(JobId id) override {
     priority_.catch_up();
-    const std::span<Entry> ranked = queue_.ranked();
-    const auto self = std::ranges::find(ranked, id, &Entry::id);
+    const std::span<QueueEntry> ranked = queue_.ranked();
+    const auto self = std::ranges::find(ranked, id, &QueueEntry::id);
     Obstacle found = state_.obstacle_to(id);
     if (found.cause.empty()) found = cause_with_nodes_free(id, {ranked.begin(), self});
     found.ahead = self - ranked.begin();
@@ -115,7 +115,7 @@ class Scheduler final : public ClusterPolicy {
   /// Starts jobs in order. One that finds its nodes busy closes its partition, and takes those nodes from all others.
   void main_pass(std::int32_t depth) {
     const MainRules& main = rules_.main;
-    const std::span<Entry> ranked = queue_.ranked();
+    const std::span<QueueEntry> ranked = queue_.ranked();
     offered_ = state_.availability.usable();
     to_come_ = queue_.waiting_by_partition();
     tried_.assign(to_come_.size(), 0);
@@ -138,7 +138,7 @@ class Scheduler final : public ClusterPolicy {
 
   enum class Outcome : std::uint8_t { started, passed_over, blocked };
 
-  Outcome try_in_turn(Entry& entry) {
+  Outcome try_in_turn(QueueEntry& entry) {
     ClusterJob& job = state_.jobs[entry.id];
     const std::int32_t reservation = job.demand.reservation;
     const Outcome limited = rules_.main.limits_block ? Outcome::blocked : Outcome::passed_over;
@@ -178,7 +178,7 @@ class Scheduler final : public ClusterPolicy {
                                                         : state_.availability.usable();
   }
 
-  Obstacle cause_with_nodes_free(JobId id, std::span<const Entry> ahead) {
+  Obstacle cause_with_nodes_free(JobId id, std::span<const QueueEntry> ahead) {
     constexpr std::size_t most_named = 5;
     const NodeSet& wanted = state_.jobs[id].demand.groups.front().eligible->nodes;
     std::vector<Row> blockers;
