@@ -99,8 +99,10 @@ Profile::Point Profile::earliest_fit(std::int32_t cores, Seconds length, Time he
   for (; times[first] < held_from; first += batch) {
     const std::uint32_t blocked = blocked_steps(&free_[first], cores);
     // Each blocked step that follows a free one closes a hole.
-    for (std::uint32_t closes = blocked & ~(blocked << 1 | (hole == first ? 1 : 0)); closes != 0;
-         closes &= closes - 1) {
+    std::uint32_t closes = blocked & ~(blocked << 1 | (hole == first ? 1 : 0));
+    // Where steps are dense, a whole batch is over before any job could end.
+    if (times[first + batch - 1] < std::min(times[hole] + length, held_from)) closes = 0;
+    for (; closes != 0; closes &= closes - 1) {
       const int close = std::countr_zero(closes);
       const std::uint32_t before = blocked & ((1U << close) - 1);
       const std::size_t open = before == 0 ? hole : first + std::bit_width(before);
