@@ -46,7 +46,7 @@ def write_table(path: Path, jobs: list[Job]) -> None:
 def replayed(jobs: list[Job], *options: str | Path) -> list[dict[str, str]]:
     with tempfile.TemporaryDirectory() as folder:
         write_table(Path(folder, "in.csv"), jobs)
-        command = [PROGRAM, "simulate", Path(folder, "in.csv"), *options, "--out", Path(folder, "out")]
+        command: list[str | Path] = [PROGRAM, "simulate", Path(folder, "in.csv"), *options, "--out", Path(folder, "out")]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
         return list(csv.DictReader(Path(folder, "out/jobs.csv").read_text().splitlines()))
 
@@ -76,9 +76,11 @@ def maui_site() -> None:
             "submit": submit,
             "cores": draw.choice([1, 1, 2, 4, 8, 8, 16, 32]),
             "user": f"u{draw.randint(1, 6)}",
+            **timing(draw, 2400, [0.5, 1, 4, 12]),
+            "queue": "batch",
+            "input": f"{draw.choice([1, 5, 20, 80, 200])}GB",
+            "data_location": draw.choice(racks),
         }
-        | timing(draw, 2400, [0.5, 1, 4, 12])
-        | {"queue": "batch", "input": f"{draw.choice([1, 5, 20, 80, 200])}GB", "data_location": draw.choice(racks)}
         for number, submit in enumerate(arrivals(draw, 7, 260), 1)
     ]
     write_table(HERE / "maui/jobs.csv", jobs)

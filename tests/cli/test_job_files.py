@@ -150,6 +150,11 @@ def test_a_table_without_dates_is_not_put_in_1970(gridwright):
     assert "1970" in gridwright.error("usage", gridwright.write("a.csv", TABLE), gridwright.write("b.csv", DATED))
 
 
+def test_dates_that_lost_their_format_are_pointed_out(gridwright):
+    table = gridwright.write("jobs.csv", "submit,runtime\n45717.333,60\n45718,60\n")
+    assert "count of days" in gridwright.run("simulate", table, "--cores", 1).stderr
+
+
 def test_bare_digits_select_by_date(gridwright):
     table = gridwright.write("jobs.csv", DATED)
     assert core_seconds(gridwright, table, "--to", "20250101") == 3600

@@ -9,6 +9,8 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 SEEDS = ROOT / "tests/fuzz/seeds"
+FORMATS = "csv grid-engine jobcomp lsb.acct lsb.events maui moab pbs sacct sacct-json swf"
+LOG_SEEDS = [seed for name in FORMATS.split() for seed in sorted((SEEDS / name).iterdir())]
 sys.path.insert(0, str(ROOT))
 from bench.accounting_logs import SACCT_HEADER, lsf_records, sacct_rows, write_log  # noqa: E402
 
@@ -36,7 +38,7 @@ def has(job, **expected):
     return {key: job.get(key) for key in expected} == {key: str(value) for key, value in expected.items()}
 
 
-@pytest.mark.parametrize("seed", sorted(SEEDS.glob("*/*")), ids=lambda seed: f"{seed.parent.name}/{seed.name}")
+@pytest.mark.parametrize("seed", LOG_SEEDS, ids=lambda seed: f"{seed.parent.name}/{seed.name}")
 def test_formats_are_recognised_however_they_are_saved(gridwright, seed):
     assert gridwright.json("inspect", seed)["format"] == seed.parent.name
     expected = gridwright.json("usage", seed)["rows"]

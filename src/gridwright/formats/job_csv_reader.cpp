@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 
 #include <gridwright/core/error.hpp>
 #include <gridwright/core/text.hpp>
@@ -63,6 +64,13 @@ void check_dates(const Input& input, const JobTable& jobs) {
   if (early == submits.end() || std::ranges::all_of(submits, is_early)) return;
   throw InputError(Place{input.name()}, "submit is {} in row {} below the header, but a date in others; write a date",
                    early->seconds(), early - submits.begin() + 1);
+}
+
+/// A spreadsheet writes the dates of 2000 to 2050 as such counts of days once their cells have lost their format.
+bool look_like_day_counts(std::span<const Time> submits) {
+  const auto is_in_range = [](Time time) { return time >= Time(36'526) && time < Time(55'000); };
+  const auto has_fraction = [](Time time) { return time.seconds() != std::floor(time.seconds()); };
+  return std::ranges::all_of(submits, is_in_range) && std::ranges::any_of(submits, has_fraction);
 }
 
 /// The value of a short run of digits, which is what most cells are; -1 for anything else.
@@ -196,6 +204,10 @@ Log read_job_csv(Input& input, const ReadOptions& options) {
   if (rows.has_dates()) {
     check_dates(input, log.jobs);
     log.jobs.origin = 0;
+  } else if (look_like_day_counts(log.jobs.submit.values())) {
+    log.notices.push_back(
+        Place{input.name()}.locate("submit is read as seconds, but looks like a spreadsheet's count of days; if it is, "
+                                   "format the column as dates"));
   }
   return log;
 }
