@@ -46,7 +46,14 @@ def write_table(path: Path, jobs: list[Job]) -> None:
 def replayed(jobs: list[Job], *options: str | Path) -> list[dict[str, str]]:
     with tempfile.TemporaryDirectory() as folder:
         write_table(Path(folder, "in.csv"), jobs)
-        command: list[str | Path] = [PROGRAM, "simulate", Path(folder, "in.csv"), *options, "--out", Path(folder, "out")]
+        command: list[str | Path] = [
+            PROGRAM,
+            "simulate",
+            Path(folder, "in.csv"),
+            *options,
+            "--out",
+            Path(folder, "out"),
+        ]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
         return list(csv.DictReader(Path(folder, "out/jobs.csv").read_text().splitlines()))
 

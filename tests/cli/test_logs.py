@@ -222,6 +222,12 @@ def test_grid_engine_tasks_add_cpu_time_and_no_slots(gridwright):
     assert has(replayed(gridwright, log)[0], id="8.2", limit=3600, memory_per_core=2048)
 
 
+@pytest.mark.parametrize(("code", "state"), [(15, "completed"), (25, "requeued"), (37, "timeout"), (100, "failed")])
+def test_grid_engine_failure_codes(gridwright, code, state):
+    log = (SEEDS / "grid-engine/univa").read_text().replace("1741600110000:0:", f"1741600110000:{code}:")
+    assert gridwright.json("usage", gridwright.write("accounting", log), "--by", "state")["rows"][0]["state"] == state
+
+
 def test_maui_and_moab_requests(gridwright):
     groups = "tasks=4 cores=2 per_node=2 memory=256 disk=100 node_memory=512 features=a&b"
     job = next(job for job in replayed(gridwright, SEEDS / "maui/trace") if job["id"] == "9")
