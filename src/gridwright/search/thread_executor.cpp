@@ -81,7 +81,8 @@ ThreadExecutor::ThreadExecutor(std::size_t threads)
 ThreadExecutor::~ThreadExecutor() = default;
 
 void ThreadExecutor::run(const Tasks& tasks) {
-  threads_->arena.execute([&] { Relay(tasks, workers()).run(); });
+  // Without isolation, a task that waits for tasks of its own would pick up its siblings and end only after them.
+  threads_->arena.execute([&] { tbb::this_task_arena::isolate([&] { Relay(tasks, workers()).run(); }); });
 }
 
 std::size_t ThreadExecutor::workers() const { return threads_->arena.max_concurrency(); }
