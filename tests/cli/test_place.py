@@ -212,6 +212,16 @@ def test_a_grid_is_folded_onto_a_mesh(gridwright):
     assert gridwright.json(*arguments, "torus:8x8")["objective"] == 112
 
 
+def test_loads_and_traffic_add_up_to_the_objective(gridwright):
+    command = ["place", EXAMPLES / "solver.json", "--evaluations", 20]
+    total = gridwright.json(*command)
+    costs = [row["execution"] for row in total["processors"]] + [row["cost"] for row in total["traffic"]]
+    assert sum(costs) == pytest.approx(total["objective"])
+    assert all(limit["used"] <= limit["capacity"] for row in total["processors"] for limit in row["limits"])
+    busiest = gridwright.json(*command, "--minimize", "bottleneck")
+    assert max(row["load"] for row in busiest["processors"]) == pytest.approx(busiest["objective"])
+
+
 def test_files_for_launchers_and_reports(gridwright):
     gridwright.run("place", STONE, "--hosts", "a,b", "--rankfile", "ranks", "--hostfile", "hosts", "--out", "out")
     ranks = [f"rank {i}=a slot={i}" for i in range(5)] + ["rank 5=b slot=0"]

@@ -61,6 +61,41 @@ def workflow(parents=("a",), runtime=10):
     return json.dumps({"workflow": {"specification": {"tasks": tasks, "files": files}, "execution": {"tasks": runs}}})
 
 
+PLATFORM = """
+[platform]
+host = [{ name = "slow", speed = 10 }, { name = "fast", speed = 40, cores = 2 }]
+router = [{ name = "hub" }]
+link = [
+  { name = "a", from = "slow", to = "hub", bandwidth = 100, latency = 1 },
+  { name = "b", from = "hub", to = "fast", bandwidth = 50, latency = 2 },
+]
+"""
+
+
+def test_a_workflow_on_a_scenarios_platform(gridwright):
+    children = ["b", "c", "d"]
+    tasks = [{"id": "a", "children": children, "outputFiles": ["f"]}]
+    tasks += [{"id": child, "inputFiles": ["f"]} for child in children]
+    runs = [{"id": task["id"], "runtimeInSeconds": 40} for task in tasks]
+    body = {"specification": {"tasks": tasks, "files": [{"id": "f", "sizeInBytes": 100}]}, "execution": {"tasks": runs}}
+    command = ["place", gridwright.write("w.json", json.dumps({"workflow": body})), "--method", "heft"]
+    command += ["--processors", gridwright.write("p.toml", PLATFORM)]
+    result = gridwright.json(*command)
+    assert [processor["name"] for processor in result["processors"]] == ["slow", "fast:0", "fast:1"]
+    assert (result["start"], result["end"]) == ([0, 10, 10, 20], [10, 20, 20, 30])
+
+    # The third child now gains by leaving: 3 s of latency, and 100 bytes at 50 a second.
+    gridwright.write("p.toml", PLATFORM.replace("speed = 10", "speed = 32"))
+    result = gridwright.json(*command, "--recorded-speed", 40)
+    assert (result["assignment"][3], result["start"][3], result["objective"]) == (0, 45, 95)
+    assert {"from": 1, "to": 0, "volume": 100, "cost": 5} in result["traffic"]
+
+    gridwright.write("p.toml", PLATFORM.replace('to = "fast"', 'to = "slow"'))
+    assert "p.toml: " in gridwright.error(*command)
+    gridwright.write("p.toml", "seed = 1")
+    assert "there is no host" in gridwright.error(*command)
+
+
 def test_the_processors_of_a_workflow(gridwright):
     file = gridwright.write("w.json", workflow())
     assert (

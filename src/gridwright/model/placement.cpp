@@ -68,4 +68,9 @@ std::vector<std::int32_t> topological_order(const Workflow& workflow, const Plac
   return order;
 }
 
+const Roster& processors_of(const PlacementProblem& problem) {
+  const auto* allocation = std::get_if<Allocation>(&problem);
+  return allocation != nullptr ? allocation->processors : std::get<Workflow>(problem).processors.roster;
+}
+
 }  // namespace gridwright

@@ -108,6 +108,8 @@ std::vector<std::int32_t> topological_order(const Workflow& workflow, const Plac
 
 using PlacementProblem = std::variant<Allocation, Workflow>;
 
+const Roster& processors_of(const PlacementProblem& problem);
+
 struct Placement {
   Assignment assignment;
   std::vector<double> start;  ///< Only for a workflow.

@@ -20,6 +20,7 @@ struct ProblemOptions {
   std::optional<std::string> distance_file;  ///< Likewise.
   bool is_directed = false;                  ///< Both halves of a symmetric traffic matrix are paid for.
   std::optional<std::string> processors;     ///< A topology, a list of speeds, or a JSON file.
+  std::optional<Processors> platform;        ///< For a workflow, what `processors` stands for if the caller read it.
 
   std::optional<double> bandwidth;
   std::optional<double> latency;

@@ -97,9 +97,11 @@ Matrix topology_distances(std::string_view topology) {
 Processors workflow_processors(const ProblemOptions& options, Notices& notices) {
   Processors processors;
   if (!options.processors) {
-    throw InputError("a workflow needs --processors: speeds such as 1,1,2,4, or a file that describes them");
+    throw InputError("a workflow needs --processors: speeds such as 1,1,2,4, a file that describes them, or a scenario");
   }
-  if (to_lower(*options.processors).ends_with(".json")) {
+  if (options.platform) {
+    processors = *options.platform;
+  } else if (to_lower(*options.processors).ends_with(".json")) {
     processors = read_processors(*options.processors);
   } else {
     processors.speed = listed_speeds(*options.processors);

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <gridwright/analysis/audit.hpp>
+#include <gridwright/study/placement/place_request.hpp>
+
+// What the kinds of problem that `place` takes have in common.
+namespace gridwright {
+
+/// The request's settings, with its progress reported under the name of `method`.
+PlaceSettings settings_for(const PlaceRequest& request, Method method);
+
+/// Throws std::runtime_error if there is a fault, or if the bound exceeds the objective.
+void require_sound(const Outcome& outcome, Faults faults);
+
+/// The figures of one method. A repeatable run leaves out its times, so that it repeats to the byte.
+Datum outcome_figures(const Outcome& outcome, const PlaceRequest& request);
+
+/// The objective at each improvement.
+Datum history_rows(const Outcome& outcome, const PlaceRequest& request);
+
+template <class Values>
+Datum list_of(const Values& values) {
+  Datum list = Datum::list();
+  for (const auto& value : values) list.push_back(value);
+  return list;
+}
+
+/// Modules, independent tasks or a workflow.
+Datum place_on_processors(const PlaceRequest& request, Executor& executor);
+
+}  // namespace gridwright
