@@ -37,6 +37,7 @@ class ProgressLine {
 
 Datum run_with_progress(PlaceRequest request, Executor& executor) {
   ProgressLine progress;
+  // While the input is read there is no best answer to print, so Ctrl-C should still end the program.
   request.on_start = [&] { request.settings.interrupted = &catch_interruption(); };
   request.on_notices = print_notices;
   request.on_progress = [&](Method method, const Milestone& now) { progress.show(method, now); };
@@ -56,14 +57,13 @@ void run_place(const Arguments& arguments) {
 }  // namespace
 
 Command place_command() {
-  return {
-      .name = "place",
-      .summary = "Place modules, tasks or a workflow on processors",
-      .inputs = "FILE",
-      .inputs_help = "A problem as JSON, a CSV matrix of costs, a WfFormat workflow, or numbers with --as",
-      .options = placement_options(),
-      .example = "gridwright place examples/placement/solver.json --time 0.5s",
-      .run = run_place};
+  return {.name = "place",
+          .summary = "Place modules, tasks or a workflow on processors",
+          .inputs = "FILE",
+          .inputs_help = "A problem as JSON, a CSV matrix of costs, a WfFormat workflow, or numbers with --as",
+          .options = placement_options(),
+          .example = "gridwright place examples/placement/solver.json --time 0.5s",
+          .run = run_place};
 }
 
 }  // namespace gridwright::cli

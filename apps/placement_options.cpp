@@ -79,52 +79,53 @@ std::optional<Method> method_of(const Arguments& arguments) {
 
 std::vector<Option> placement_options() {
   return {
-          {"as", "etc|qaplib|ctap|metis", "The format of a file of bare numbers"},
-          {"method", "NAME", "auto, mincut, exact, merge, min-min, max-min, sufferage, heft, cpop, local, ga, or all"},
-          {"time", "TIME", "Stop each method after this long; without any limit, after 5s or when it stalls"},
-          {"evaluations", "N", "Stop after so many candidates, with the same answer on any number of threads or ranks"},
-          {"stall", "N", "Stop after so many candidates in a row that are no better"},
-          {"seed", "N", "The seed of the random numbers; 1 by default"},
-          threads_option,
-          {"parallel", "FORM", "master-worker (the default), islands or two-level"},
-          {"islands", "N", "How many islands; 4 by default"},
-          {"population", "N", "The most candidates in a population"},
-          {"brood", "N", "How many children of a population may be under way at once"},
-          {"threshold", "N", "For merge, the most modules on a processor; an equal share by default"},
-          {"minimize", "total|bottleneck", "The total cost, or the busiest processor's"},
-          {"comm-weight", "X", "The weight of traffic against execution"},
-          {"traffic", "FILE", "For a CSV of costs, the matrix of traffic between modules"},
-          {"distance", "FILE", "For a CSV of costs, the matrix of distances between processors"},
-          {"directed", "", "Pay for both halves of a symmetric traffic matrix"},
-          {"processors", "SPEC",
-           "complete:64, mesh:8x8, torus:4x4x4 or tree:4x4x4; for a workflow, speeds (1,1,2), a file or a scenario"},
-          {"imbalance", "SHARE", "How far a graph's processors may exceed the mean load; 3% by default"},
-          {"bandwidth", "RATE", "Between the processors of a workflow; 1Gbps by default"},
-          {"latency", "TIME", "Between the processors of a workflow; 0 by default"},
-{"recorded-speed", "X", "The platform speed at which a workflow's run times hold; its lowest by default"},
-          {"rankfile", "FILE", "Write the answer as an Open MPI rankfile"},
-          {"hostfile", "FILE", "Write the answer as a Slurm host file"},
-          {"hosts", "NAME,...", "The host of each processor, for those files; by default the processors' names", true},
-          {"export", "FILE", "Write the 0-1 programme as FILE.lp or FILE.mps"},
-          {"out", "DIR", "Write assignment.csv, history.csv and summary.json there"},
-          format_option,
-      };
+      {"as", "etc|qaplib|ctap|metis", "The format of a file of bare numbers"},
+      {"method", "NAME", "auto, mincut, exact, merge, min-min, max-min, sufferage, heft, cpop, local, ga, or all"},
+      {"time", "TIME", "Stop each method after this long; without any limit, after 5s or when it stalls"},
+      {"evaluations", "N", "Stop after so many candidates, with the same answer on any number of threads or ranks"},
+      {"stall", "N", "Stop after so many candidates in a row that are no better"},
+      {"seed", "N", "The seed of the random numbers; 1 by default"},
+      threads_option,
+      {"parallel", "FORM", "master-worker (the default), islands or two-level"},
+      {"islands", "N", "How many islands; 4 by default"},
+      {"population", "N", "The most candidates in a population"},
+      {"brood", "N", "How many children of a population may be under way at once"},
+      {"threshold", "N", "For merge, the most modules on a processor; an equal share by default"},
+      {"minimize", "total|bottleneck", "The total cost, or the busiest processor's"},
+      {"comm-weight", "X", "The weight of traffic against execution"},
+      {"traffic", "FILE", "For a CSV of costs, the matrix of traffic between modules"},
+      {"distance", "FILE", "For a CSV of costs, the matrix of distances between processors"},
+      {"directed", "", "Pay for both halves of a symmetric traffic matrix"},
+      {"processors", "SPEC",
+       "complete:64, mesh:8x8, torus:4x4x4 or tree:4x4x4; for a workflow, speeds (1,1,2), a file or a scenario"},
+      {"imbalance", "SHARE", "How far a graph's processors may exceed the mean load; 3% by default"},
+      {"bandwidth", "RATE", "Between the processors of a workflow; 1Gbps by default"},
+      {"latency", "TIME", "Between the processors of a workflow; 0 by default"},
+      {"recorded-speed", "X", "The platform speed at which a workflow's run times hold; its lowest by default"},
+      {"rankfile", "FILE", "Write the answer as an Open MPI rankfile"},
+      {"hostfile", "FILE", "Write the answer as a Slurm host file"},
+      {"hosts", "NAME,...", "The host of each processor, for those files; by default the processors' names", true},
+      {"export", "FILE", "Write the 0-1 programme as FILE.lp or FILE.mps"},
+      {"out", "DIR", "Write assignment.csv, history.csv and summary.json there"},
+      format_option,
+  };
 }
 
 PlaceRequest place_request_of(const Arguments& arguments) {
   if (arguments.inputs.size() > 1) {
     throw InputError("place takes one file; name further matrices with --traffic and --distance");
   }
-  return {.file = arguments.inputs.front(),
-          .problem = problem_options_of(arguments),
-          .recorded_speed = quantity(arguments, "recorded-speed", parse_number, "operations a second, such as 2e9", 1e-30),
-          .method = method_of(arguments),
-          .settings = place_settings_of(arguments),
-          .outputs = {.folder = arguments.value("out"),
-                      .rankfile = arguments.value("rankfile"),
-                      .hostfile = arguments.value("hostfile"),
-                      .hosts = arguments.items("hosts"),
-                      .programme = arguments.value("export")}};
+  return {
+      .file = arguments.inputs.front(),
+      .problem = problem_options_of(arguments),
+      .recorded_speed = quantity(arguments, "recorded-speed", parse_number, "operations a second, such as 2e9", 1e-30),
+      .method = method_of(arguments),
+      .settings = place_settings_of(arguments),
+      .outputs = {.folder = arguments.value("out"),
+                  .rankfile = arguments.value("rankfile"),
+                  .hostfile = arguments.value("hostfile"),
+                  .hosts = arguments.items("hosts"),
+                  .programme = arguments.value("export")}};
 }
 
 }  // namespace gridwright::cli

@@ -122,8 +122,9 @@ std::string placement_text(const Datum& result) {
   const std::string& minimized = result["minimized"].text();
   const std::vector<Datum>& targets = result["processors"].items();
   TextTable figures(2);
-  figures.add({"Problem", fmt::format("{} on {}", format_count(result["assignment"].items().size(), result["item"].text()),
-                                      format_count(targets.size(), "processor"))});
+  figures.add(
+      {"Problem", fmt::format("{} on {}", format_count(result["assignment"].items().size(), result["item"].text()),
+                              format_count(targets.size(), "processor"))});
   figures.add({minimized == "makespan" ? "Makespan"
                : minimized == "total"  ? "Total cost"
                                        : "Busiest processor",

@@ -44,7 +44,7 @@ Outcome solve(const PlacementProblem& problem, Method method, std::size_t evalua
 }
 
 /// Holds every method but the external solver against the default, which enumerates a problem this small.
-void compare_methods(const Allocation& problem) {
+void compare_methods(const AllocationProblem& problem) {
   const Outcome best = solve(problem, Method::automatic, 1);
   ASSERT_TRUE(best.is_optimal());
   for (const Method method : methods_for(problem)) {
@@ -63,10 +63,10 @@ TEST(Place, EveryKindOfAllocationAgreesWithEnumeration) {
     SCOPED_TRACE(seed);
     Random random(seed, "allocation");
     const std::size_t processors = seed % 5 == 0 ? 6 : 2 + seed % 2;
-    Allocation problem{.modules = {5},
-                       .processors = {processors},
-                       .execution = random_matrix(5, processors, 0, random),
-                       .distance = random_matrix(processors, processors, 0, random)};
+    AllocationProblem problem{.modules = {5},
+                              .processors = {processors},
+                              .execution = random_matrix(5, processors, 0, random),
+                              .distance = random_matrix(processors, processors, 0, random)};
     if (seed % 5 != 1) problem.traffic = random_edges(5, 0.6, random);
     if (seed % 5 == 0) problem.limits = {{"modules", std::vector<double>(5, 1), std::vector<double>(6, 1)}};
     if (seed % 5 == 1 || seed % 5 == 2) problem.objective = Objective::bottleneck;
@@ -82,10 +82,10 @@ TEST(Place, EveryKindOfAllocationAgreesWithEnumeration) {
 TEST(Place, ALargeGridIsCutNearlyIntoSquares) {
   constexpr std::int32_t side = 36;
   constexpr std::size_t vertices = std::size_t{side} * side;
-  Allocation grid{.modules = {vertices},
-                  .processors = {4},
-                  .distance = Matrix::uniform(4, 0, 1),
-                  .limits = {{"load", std::vector<double>(vertices, 1), std::vector<double>(4, 333)}}};
+  AllocationProblem grid{.modules = {vertices},
+                         .processors = {4},
+                         .distance = Matrix::uniform(4, 0, 1),
+                         .limits = {{"load", std::vector<double>(vertices, 1), std::vector<double>(4, 333)}}};
   for (std::int32_t vertex = 0; vertex < side * side; ++vertex) {
     if (vertex % side > 0) grid.traffic.push_back({vertex - 1, vertex, 1});
     if (vertex >= side) grid.traffic.push_back({vertex - side, vertex, 1});
@@ -107,14 +107,14 @@ TEST(Place, TheSearchNeverLosesToAListScheduler) {
 }
 
 TEST(PlacementAudit, FindsEachFaultOfAnAllocation) {
-  Allocation problem{.modules = {3},
-                     .processors = {2},
-                     .execution = Matrix(3, 2, 1),
-                     .traffic = {{0, 1, 5}},
-                     .distance = Matrix::uniform(2, 0, 2),
-                     .limits = {{"memory", {1, 1, 2}, {2, 3}}},
-                     .together = {{0, 1}},
-                     .apart = {{1, 2}}};
+  AllocationProblem problem{.modules = {3},
+                            .processors = {2},
+                            .execution = Matrix(3, 2, 1),
+                            .traffic = {{0, 1, 5}},
+                            .distance = Matrix::uniform(2, 0, 2),
+                            .limits = {{"memory", {1, 1, 2}, {2, 3}}},
+                            .together = {{0, 1}},
+                            .apart = {{1, 2}}};
   EXPECT_THAT(audit_placement(problem, {{0, 0, 1}, {}, 3}), IsEmpty());
   EXPECT_THAT(audit_placement(problem, {{0, 0, 1}, {}, 2}), ElementsAre("the objective is 3, not 2"));
   EXPECT_THAT(audit_placement(problem, {{0, 0, 2}, {}, 3}), ElementsAre(HasSubstr("not every module")));

@@ -28,7 +28,7 @@ void check_objective(double found, double claimed, Faults& faults) {
   }
 }
 
-double objective_of(const Allocation& problem, const Assignment& on) {
+double objective_of(const AllocationProblem& problem, const Assignment& on) {
   std::vector<double> busy(problem.processors.count);
   double total = 0;
   for (std::size_t module = 0; module < on.size(); ++module) {
@@ -48,7 +48,7 @@ double objective_of(const Allocation& problem, const Assignment& on) {
 
 }  // namespace
 
-Faults audit_placement(const Allocation& problem, const Placement& placement) {
+Faults audit_placement(const AllocationProblem& problem, const Placement& placement) {
   const Assignment& on = placement.assignment;
   if (!is_complete(on, problem.modules, problem.processors)) return {"not every module has a processor"};
   Faults faults;

@@ -7,7 +7,7 @@
 namespace gridwright {
 
 /// Every module is on a processor that it may use, every limit and rule is kept, and the objective is as claimed.
-Faults audit_placement(const Allocation& problem, const Placement& placement);
+Faults audit_placement(const AllocationProblem& problem, const Placement& placement);
 
 /// No task starts before its inputs arrive, none overlaps another, and the makespan is as claimed.
 Faults audit_placement(const Workflow& problem, const Placement& placement);

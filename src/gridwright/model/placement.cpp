@@ -69,7 +69,7 @@ std::vector<std::int32_t> topological_order(const Workflow& workflow, const Plac
 }
 
 const Roster& processors_of(const PlacementProblem& problem) {
-  const auto* allocation = std::get_if<Allocation>(&problem);
+  const auto* allocation = std::get_if<AllocationProblem>(&problem);
   return allocation != nullptr ? allocation->processors : std::get<Workflow>(problem).processors.roster;
 }
 

@@ -66,7 +66,7 @@ enum class Objective : std::uint8_t {
 };
 
 /// Modules that talk to each other. Independent tasks are the case of a bottleneck without traffic.
-struct Allocation {
+struct AllocationProblem {
   Roster modules;
   Roster processors;
   Matrix execution;              ///< By module and processor; empty if running costs nothing.
@@ -106,7 +106,7 @@ struct Workflow {
 /// The tasks with each after its parents. Throws InputError that names a cycle.
 std::vector<std::int32_t> topological_order(const Workflow& workflow, const Place& place = {});
 
-using PlacementProblem = std::variant<Allocation, Workflow>;
+using PlacementProblem = std::variant<AllocationProblem, Workflow>;
 
 const Roster& processors_of(const PlacementProblem& problem);
 

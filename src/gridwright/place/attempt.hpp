@@ -56,7 +56,7 @@ class Attempt {
 std::string_view obstacle(const ModuleGraph& graph, Method method);
 std::string_view workflow_obstacle(Method method);
 
-void place_allocation(const Allocation& problem, const ModuleGraph& graph, Attempt& attempt);
+void place_allocation(const AllocationProblem& problem, const ModuleGraph& graph, Attempt& attempt);
 void place_workflow(const Workflow& problem, Attempt& attempt);
 
 }  // namespace gridwright

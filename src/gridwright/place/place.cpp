@@ -34,7 +34,7 @@ std::vector<std::string_view> method_names() {
 std::string_view name_of(Method method) { return method_names().at(static_cast<std::size_t>(method)); }
 
 std::vector<Method> methods_for(const PlacementProblem& problem) {
-  const auto* allocation = std::get_if<Allocation>(&problem);
+  const auto* allocation = std::get_if<AllocationProblem>(&problem);
   if (allocation == nullptr) return usable(workflow_obstacle);
   const ModuleGraph graph(*allocation);
   return usable([&](Method method) { return obstacle(graph, method); });
@@ -44,7 +44,7 @@ Outcome place(const PlacementProblem& problem, Method method, const PlaceSetting
   executor.share({});  // The ranks start their clocks together.
   Attempt attempt(method, settings, executor);
   if (!executor.is_leader() && !attempt.is_search()) return {};
-  if (const auto* allocation = std::get_if<Allocation>(&problem)) {
+  if (const auto* allocation = std::get_if<AllocationProblem>(&problem)) {
     const ModuleGraph graph(*allocation);
     check_method(method, [&](Method any) { return obstacle(graph, any); });
     place_allocation(*allocation, graph, attempt);
@@ -57,7 +57,7 @@ Outcome place(const PlacementProblem& problem, Method method, const PlaceSetting
 
 std::string programme_text(const PlacementProblem& problem, ProgrammeFormat format) {
   const auto write = format == ProgrammeFormat::lp ? to_lp : to_mps;
-  if (const auto* allocation = std::get_if<Allocation>(&problem)) {
+  if (const auto* allocation = std::get_if<AllocationProblem>(&problem)) {
     const ModuleGraph graph(*allocation);
     return write(programme_of(graph), graph.first_module);
   }

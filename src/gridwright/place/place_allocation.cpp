@@ -18,7 +18,7 @@ bool is_list_rule(Method method) { return method >= Method::min_min && method <=
 
 class Allocator {
  public:
-  Allocator(const Allocation& problem, const ModuleGraph& graph, Attempt& attempt)
+  Allocator(const AllocationProblem& problem, const ModuleGraph& graph, Attempt& attempt)
       : problem_(problem), graph_(graph), attempt_(attempt), deadline_(attempt.deadline()) {}
 
   void run() {
@@ -123,7 +123,7 @@ class Allocator {
     });
   }
 
-  const Allocation& problem_;
+  const AllocationProblem& problem_;
   const ModuleGraph& graph_;
   Attempt& attempt_;
   const Deadline& deadline_;
@@ -139,7 +139,7 @@ std::string_view obstacle(const ModuleGraph& graph, Method method) {
   return method == Method::merge && has_independent_tasks(graph) ? "there is no traffic to merge by" : "";
 }
 
-void place_allocation(const Allocation& problem, const ModuleGraph& graph, Attempt& attempt) {
+void place_allocation(const AllocationProblem& problem, const ModuleGraph& graph, Attempt& attempt) {
   Allocator(problem, graph, attempt).run();
 }
 

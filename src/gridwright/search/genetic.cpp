@@ -28,7 +28,7 @@ class Evolution {
     } else {
       Population population;
       breed(population, executor_, brood(executor_), 0, limit(),
-            [this](const Candidate& child) { return record(child, 1); });
+            [this](const Individual& child) { return record(child, 1); });
     }
     if (clock_.was_interrupted()) result_.stopped = StopReason::interrupted;
     const Bytes shared = executor_.share(
@@ -82,14 +82,14 @@ class Evolution {
 
   /// Carries out the evaluations from `first` up to `last`, for as long as `goes_on` says so after each.
   void breed(Population& population, Executor& executor, std::size_t window, std::size_t first, std::size_t last,
-             const std::function<bool(const Candidate&)>& goes_on) const {
+             const std::function<bool(const Individual&)>& goes_on) const {
     const auto request = [&](std::size_t k) -> std::optional<Bytes> {
       if (first + k >= last || is_too_late_for(first + k)) return std::nullopt;
       return conceive(population, first + k);
     };
     const auto take = [&](std::size_t k, std::string_view reply) {
       if (reply.empty()) return true;
-      Candidate child;
+      Individual child;
       Unpacker(reply).into(child.genes, child.score);
       const bool more = goes_on(child);
       population.add(std::move(child), problem_, spent(first + k));
@@ -108,7 +108,7 @@ class Evolution {
     Executor& workers = has_workers ? executor_.local() : alone;
     std::size_t count = 0;
     breed(island, workers, has_workers ? brood(workers) : 1, first, std::min(first + epoch_length, limit()),
-          [&](const Candidate& child) {
+          [&](const Individual& child) {
             ++count;
             return !is_optimal(child.score);
           });
@@ -140,7 +140,7 @@ class Evolution {
   }
 
   /// Notes the best of `count` more evaluations; false if the search should stop.
-  bool record(const Candidate& candidate, std::size_t count) {
+  bool record(const Individual& candidate, std::size_t count) {
     result_.evaluations += count;
     if (result_.history.empty() || candidate.score < result_.best.score) {
       result_.best = candidate;

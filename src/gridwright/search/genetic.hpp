@@ -57,7 +57,7 @@ struct SearchSettings {
 };
 
 struct SearchResult {
-  Candidate best;
+  Individual best;
   std::size_t evaluations = 0;
   StopReason stopped = StopReason::time;
   std::vector<Milestone> history;  ///< Each improvement.

@@ -24,9 +24,9 @@ Bytes Population::packed() const {
   return bytes;
 }
 
-const Candidate& Population::best() const { return *std::ranges::min_element(members_, {}, &Candidate::score); }
+const Individual& Population::best() const { return *std::ranges::min_element(members_, {}, &Individual::score); }
 
-std::pair<const Candidate&, const Candidate&> Population::parents(Random& random) const {
+std::pair<const Individual&, const Individual&> Population::parents(Random& random) const {
   const auto winner = [&](std::size_t from, std::size_t count) {
     const std::size_t a = (from + random() % count) % size();
     const std::size_t b = (from + random() % count) % size();
@@ -38,9 +38,9 @@ std::pair<const Candidate&, const Candidate&> Population::parents(Random& random
   return {members_[first], members_[second]};
 }
 
-void Population::add(Candidate candidate, const SearchProblem& problem, double spent) {
+void Population::add(Individual candidate, const SearchProblem& problem, double spent) {
   std::vector<double>& row = distances_.emplace_back();
-  for (const Candidate& member : members_) row.push_back(problem.distance(member.genes, candidate.genes));
+  for (const Individual& member : members_) row.push_back(problem.distance(member.genes, candidate.genes));
   members_.push_back(std::move(candidate));
   if (size() <= std::max<std::size_t>(capacity_, 1)) return;
 
@@ -53,7 +53,7 @@ void Population::add(Candidate candidate, const SearchProblem& problem, double s
 
 std::size_t Population::loser(double too_close) const {
   // The older one loses a tie, which lets the population drift along a plateau.
-  std::size_t chosen = std::ranges::max_element(members_, {}, &Candidate::score) - members_.begin();
+  std::size_t chosen = std::ranges::max_element(members_, {}, &Individual::score) - members_.begin();
   for (std::size_t newer = 0; newer < size(); ++newer) {
     for (std::size_t older = 0; older < newer; ++older) {
       if (distances_[newer][older] > too_close) continue;

@@ -25,19 +25,19 @@ class Population {
   void make_room() { ++capacity_; }
 
   /// Needs one member.
-  [[nodiscard]] const Candidate& best() const;
+  [[nodiscard]] const Individual& best() const;
 
   /// Two different members, each the winner of a tournament, the better one first. Needs two members.
-  [[nodiscard]] std::pair<const Candidate&, const Candidate&> parents(Random& random) const;
+  [[nodiscard]] std::pair<const Individual&, const Individual&> parents(Random& random) const;
 
   /// `spent` is the share of the budget that is gone.
-  void add(Candidate candidate, const SearchProblem& problem, double spent);
+  void add(Individual candidate, const SearchProblem& problem, double spent);
 
  private:
   [[nodiscard]] std::size_t loser(double too_close) const;
   [[nodiscard]] double mean_distance() const;
 
-  std::vector<Candidate> members_;
+  std::vector<Individual> members_;
   std::vector<std::vector<double>> distances_;  ///< From each member to those before it.
   std::size_t capacity_ = 0;
   double founders_spread_ = -1;  ///< Negative until the population first overflows.

@@ -21,7 +21,7 @@ struct Score {
   friend auto operator<=>(const Score&, const Score&) = default;
 };
 
-struct Candidate {
+struct Individual {
   Genome genes;
   Score score;
 };

@@ -100,7 +100,7 @@ Matrix read_distances(const std::string& path, const Roster& processors, Notices
   return distance;
 }
 
-Allocation read_costs(Input& input, Notices& notices) {
+AllocationProblem read_costs(Input& input, Notices& notices) {
   const Sheet sheet = read_sheet(input, notices);
   Indices rows = first_indices(sheet.cells.rows());
   Indices columns = first_indices(sheet.cells.columns());
@@ -115,9 +115,9 @@ Allocation read_costs(Input& input, Notices& notices) {
     }
   }
   check_placement_size(rows.size(), columns.size(), true, Place{sheet.file});
-  Allocation problem{.modules = roster_of(rows, sheet.row_names),
-                     .processors = roster_of(columns, sheet.column_names),
-                     .execution = select(sheet, rows, columns, impossible)};
+  AllocationProblem problem{.modules = roster_of(rows, sheet.row_names),
+                            .processors = roster_of(columns, sheet.column_names),
+                            .execution = select(sheet, rows, columns, impossible)};
   for (const auto& [name, row, column] : margins) {
     const Matrix capacity = select(sheet, {row}, columns, impossible);
     ResourceLimit limit{name, {}, {capacity.cells().begin(), capacity.cells().end()}};
@@ -135,8 +135,8 @@ Allocation read_costs(Input& input, Notices& notices) {
 
 }  // namespace
 
-Allocation read_csv_allocation(Input& input, const ProblemOptions& options, Notices& notices) {
-  Allocation problem = read_costs(input, notices);
+AllocationProblem read_csv_allocation(Input& input, const ProblemOptions& options, Notices& notices) {
+  AllocationProblem problem = read_costs(input, notices);
   const std::size_t count = problem.processors.count;
   problem.distance = Matrix::uniform(count, 0, 1);
   if (!options.traffic_file) {

@@ -72,7 +72,7 @@ std::size_t cost_columns(const JsonValue& root) {
   return root.size_of("exec_cost") > 0 ? root.datum()["exec_cost"].items().front().items().size() : 0;
 }
 
-void read_limit(const JsonValue& root, const std::string& name, const Cast& modules, Allocation& problem,
+void read_limit(const JsonValue& root, const std::string& name, const Cast& modules, AllocationProblem& problem,
                 Notices& notices) {
   const std::string key = name + "_limit";
   if (!root.has(name) && !root.has(key)) return;
@@ -90,14 +90,14 @@ void read_limit(const JsonValue& root, const std::string& name, const Cast& modu
 
 }  // namespace
 
-Allocation read_json_allocation(const JsonValue& root, Notices& notices) {
+AllocationProblem read_json_allocation(const JsonValue& root, Notices& notices) {
   root.allow_keys(
       "exec_cost traffic distance comm_weight memory memory_limit time time_limit together apart directed objective "
       "modules module_names tasks task_names processors processor_names name description seed rack");
   const bool has_tasks = root.has("tasks") || root.has("task_names");
   const Cast modules(root, has_tasks ? "task" : "module", std::max(root.size_of("exec_cost"), root.size_of("memory")));
   const Cast processors(root, "processor", root.has("exec_cost") ? cost_columns(root) : root.size_of("distance"));
-  Allocation problem{.modules = modules.roster, .processors = processors.roster};
+  AllocationProblem problem{.modules = modules.roster, .processors = processors.roster};
   const std::size_t count = problem.processors.count;
   check_placement_size(problem.modules.count, count, false, root.place());
 

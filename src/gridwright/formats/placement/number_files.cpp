@@ -68,7 +68,7 @@ class NumberStream {
   std::string_view last_;
 };
 
-Allocation sized(std::size_t modules, std::size_t processors, const Place& place) {
+AllocationProblem sized(std::size_t modules, std::size_t processors, const Place& place) {
   check_placement_size(modules, processors, true, place);
   return {.modules = {modules}, .processors = {processors}, .distance = Matrix::uniform(processors, 0, 1)};
 }
@@ -108,12 +108,12 @@ void set_capacity(ResourceLimit& limit, std::size_t processors, double imbalance
 
 }  // namespace
 
-Allocation read_etc(Input& input) {
+AllocationProblem read_etc(Input& input) {
   const std::string text = input.read_all();
   NumberStream numbers(input.name(), text, text);
   NumberStream header = numbers.line();
   const std::size_t tasks = header.count("the number of tasks");
-  Allocation problem = sized(tasks, header.count("the number of machines"), header.place());
+  AllocationProblem problem = sized(tasks, header.count("the number of machines"), header.place());
   if (!header.at_end()) header.amount("the instance's number");
   header.expect_end();
   problem.execution = numbers.matrix(tasks, problem.processors.count, "a time for each task on each machine");
@@ -122,11 +122,11 @@ Allocation read_etc(Input& input) {
   return problem;
 }
 
-Allocation read_qaplib(Input& input) {
+AllocationProblem read_qaplib(Input& input) {
   const std::string text = input.read_all();
   NumberStream numbers(input.name(), text, text);
   const std::size_t size = numbers.count("the size");
-  Allocation problem = sized(size, size, numbers.place());
+  AllocationProblem problem = sized(size, size, numbers.place());
   Notices none;
   problem.traffic = traffic_of(numbers.matrix(size, size, "an entry of the first matrix"), true, none);
   problem.distance = numbers.matrix(size, size, "an entry of the second matrix");
@@ -135,12 +135,12 @@ Allocation read_qaplib(Input& input) {
   return problem;
 }
 
-Allocation read_ctap(Input& input) {
+AllocationProblem read_ctap(Input& input) {
   const std::string text = input.read_all();
   NumberStream numbers(input.name(), text, text);
   const std::size_t tasks = numbers.count("the number of tasks");
   const std::size_t processors = numbers.count("the number of processors");
-  Allocation problem = sized(tasks, processors, numbers.place());
+  AllocationProblem problem = sized(tasks, processors, numbers.place());
   problem.execution = numbers.matrix(processors, tasks, "an execution cost").transposed();
   for (std::int32_t from = 0; std::cmp_less(from, tasks); ++from) {
     for (std::int32_t to = from + 1; std::cmp_less(to, tasks); ++to) {
@@ -155,7 +155,7 @@ Allocation read_ctap(Input& input) {
   return problem;
 }
 
-Allocation read_metis(Input& input, Matrix distance, double imbalance, Notices& notices) {
+AllocationProblem read_metis(Input& input, Matrix distance, double imbalance, Notices& notices) {
   const std::string text = input.read_all();
   std::string_view rest = text;
   std::size_t line = 0;
@@ -172,7 +172,7 @@ Allocation read_metis(Input& input, Matrix distance, double imbalance, Notices& 
   check_placement_size(vertices, distance.rows(), false, header.place());
   if (code >= 100) notices.emplace_back("vertex sizes are not used: traffic is the weight of the edges");
 
-  Allocation problem{.modules = {vertices}, .processors = {distance.rows()}, .distance = std::move(distance)};
+  AllocationProblem problem{.modules = {vertices}, .processors = {distance.rows()}, .distance = std::move(distance)};
   for (std::size_t k = 0; k < weights; ++k) problem.limits.push_back({k == 0 ? "load" : fmt::format("load {}", k + 1)});
   std::vector<Traffic> arcs;
   std::vector<std::size_t> lines;

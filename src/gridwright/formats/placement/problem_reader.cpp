@@ -83,7 +83,7 @@ std::vector<Traffic> traffic_of(const Matrix& volumes, bool is_directed, Notices
 
 PlacementProblem read_placement_problem(Input& input, const ProblemOptions& options, Notices& notices) {
   PlacementProblem problem = read_as_written(input, options, notices);
-  if (auto* allocation = std::get_if<Allocation>(&problem)) {
+  if (auto* allocation = std::get_if<AllocationProblem>(&problem)) {
     allocation->traffic_weight = options.traffic_weight.value_or(allocation->traffic_weight);
     allocation->objective = options.objective.value_or(allocation->objective);
   } else {

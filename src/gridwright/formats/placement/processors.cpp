@@ -97,7 +97,8 @@ Matrix topology_distances(std::string_view topology) {
 Processors workflow_processors(const ProblemOptions& options, Notices& notices) {
   Processors processors;
   if (!options.processors) {
-    throw InputError("a workflow needs --processors: speeds such as 1,1,2,4, a file that describes them, or a scenario");
+    throw InputError(
+        "a workflow needs --processors: speeds such as 1,1,2,4, a file that describes them, or a scenario");
   }
   if (options.platform) {
     processors = *options.platform;

@@ -12,12 +12,12 @@ namespace gridwright {
 
 using Notices = std::vector<std::string>;
 
-Allocation read_etc(Input& input);
-Allocation read_qaplib(Input& input);
-Allocation read_ctap(Input& input);
-Allocation read_metis(Input& input, Matrix distance, double imbalance, Notices& notices);
-Allocation read_csv_allocation(Input& input, const ProblemOptions& options, Notices& notices);
-Allocation read_json_allocation(const JsonValue& root, Notices& notices);
+AllocationProblem read_etc(Input& input);
+AllocationProblem read_qaplib(Input& input);
+AllocationProblem read_ctap(Input& input);
+AllocationProblem read_metis(Input& input, Matrix distance, double imbalance, Notices& notices);
+AllocationProblem read_csv_allocation(Input& input, const ProblemOptions& options, Notices& notices);
+AllocationProblem read_json_allocation(const JsonValue& root, Notices& notices);
 Workflow read_json_workflow(const JsonValue& root);
 Workflow read_wfformat(const JsonValue& root, Processors processors, Notices& notices);
 

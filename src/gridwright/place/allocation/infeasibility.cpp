@@ -32,7 +32,7 @@ void check_totals(const ResourceLimit& limit) {
   }
 }
 
-void check_apart(const Allocation& problem, const ModuleGraph& graph, const std::vector<std::int32_t>& group) {
+void check_apart(const AllocationProblem& problem, const ModuleGraph& graph, const std::vector<std::int32_t>& group) {
   if (group.size() > graph.processors) {
     throw none_exists(
         fmt::format("{} modules must be apart, on {}", group.size(), format_count(graph.processors, "processor")));
@@ -46,7 +46,7 @@ void check_apart(const Allocation& problem, const ModuleGraph& graph, const std:
   }
 }
 
-[[noreturn]] void explain_homeless(const Allocation& problem, const ModuleGraph& graph, std::size_t node) {
+[[noreturn]] void explain_homeless(const AllocationProblem& problem, const ModuleGraph& graph, std::size_t node) {
   const bool is_group = std::ranges::count(graph.node_of, node) > 1;
   const std::string who = fmt::format("module {}{}", problem.modules.mention(graph.first_module[node]),
                                       is_group ? ", together with its group," : "");
@@ -62,7 +62,7 @@ void check_apart(const Allocation& problem, const ModuleGraph& graph, const std:
 
 }  // namespace
 
-void check_plain_feasibility(const Allocation& problem, const ModuleGraph& graph) {
+void check_plain_feasibility(const AllocationProblem& problem, const ModuleGraph& graph) {
   for (const std::vector<std::int32_t>& group : problem.apart) check_apart(problem, graph, group);
   for (std::size_t node = 0; node < graph.execution.rows(); ++node) {
     if (std::ranges::min(graph.execution[node]) == impossible) explain_homeless(problem, graph, node);
@@ -70,12 +70,12 @@ void check_plain_feasibility(const Allocation& problem, const ModuleGraph& graph
   for (const ResourceLimit& limit : problem.limits) check_totals(limit);
 }
 
-InputError infeasibility_error(const Allocation& problem,
+InputError infeasibility_error(const AllocationProblem& problem,
                                const std::function<bool(const ModuleGraph&)>& is_proven_infeasible) {
-  Allocation core = problem;
+  AllocationProblem core = problem;
   std::vector<std::string> blamed;
-  const auto try_without = [&](std::string name, const std::function<void(Allocation&)>& relax) {
-    Allocation relaxed = core;
+  const auto try_without = [&](std::string name, const std::function<void(AllocationProblem&)>& relax) {
+    AllocationProblem relaxed = core;
     relax(relaxed);
     if (is_proven_infeasible(ModuleGraph(relaxed))) {
       core = std::move(relaxed);
@@ -84,15 +84,16 @@ InputError infeasibility_error(const Allocation& problem,
     }
   };
   for (const ResourceLimit& limit : problem.limits) {
-    try_without(fmt::format("the {} limit", limit.name), [&](Allocation& relaxed) {
+    try_without(fmt::format("the {} limit", limit.name), [&](AllocationProblem& relaxed) {
       std::erase_if(relaxed.limits, [&](const ResourceLimit& other) { return other.name == limit.name; });
     });
   }
-  if (!problem.together.empty()) try_without("'together'", [](Allocation& relaxed) { relaxed.together.clear(); });
-  if (!problem.apart.empty()) try_without("'apart'", [](Allocation& relaxed) { relaxed.apart.clear(); });
+  if (!problem.together.empty())
+    try_without("'together'", [](AllocationProblem& relaxed) { relaxed.together.clear(); });
+  if (!problem.apart.empty()) try_without("'apart'", [](AllocationProblem& relaxed) { relaxed.apart.clear(); });
   if (std::ranges::max(problem.distance.cells()) == impossible) {
     try_without("the need of modules that talk for connected processors",
-                [](Allocation& relaxed) { relaxed.traffic.clear(); });
+                [](AllocationProblem& relaxed) { relaxed.traffic.clear(); });
   }
   return none_exists(fmt::format("{} cannot be met{}", join(blamed, " and "), blamed.size() > 1 ? " at once" : ""));
 }

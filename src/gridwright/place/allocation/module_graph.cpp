@@ -10,7 +10,7 @@
 namespace gridwright {
 namespace {
 
-void join_groups(const Allocation& problem, ModuleGraph& graph) {
+void join_groups(const AllocationProblem& problem, ModuleGraph& graph) {
   boost::disjoint_sets_with_storage<> sets(problem.modules.count);
   for (const std::vector<std::int32_t>& group : problem.together) {
     for (const std::size_t module : group) sets.union_set(module, static_cast<std::size_t>(group.front()));
@@ -27,7 +27,7 @@ void join_groups(const Allocation& problem, ModuleGraph& graph) {
   graph.needs.resize(graph.first_module.size());
 }
 
-void add_resources(const Allocation& problem, ModuleGraph& graph) {
+void add_resources(const AllocationProblem& problem, ModuleGraph& graph) {
   const std::size_t count = problem.limits.size() + problem.apart.size();
   check_placement_size(count + 1, graph.processors, true, {});
   graph.capacity = Matrix(count, graph.processors, 1);
@@ -57,7 +57,7 @@ void add_resources(const Allocation& problem, ModuleGraph& graph) {
 }
 
 /// Returns the traffic inside each node.
-std::vector<double> add_links(const Allocation& problem, ModuleGraph& graph) {
+std::vector<double> add_links(const AllocationProblem& problem, ModuleGraph& graph) {
   std::vector<double> inner(graph.size());
   std::vector<std::vector<Link>> ends(graph.size());
   for (const Traffic& traffic : problem.traffic) {
@@ -83,7 +83,7 @@ std::vector<double> add_links(const Allocation& problem, ModuleGraph& graph) {
   return inner;
 }
 
-void add_execution(const Allocation& problem, const std::vector<double>& inner, ModuleGraph& graph) {
+void add_execution(const AllocationProblem& problem, const std::vector<double>& inner, ModuleGraph& graph) {
   const auto cost = [&](std::size_t node, std::size_t processor) -> double& {
     if (graph.execution.empty()) {
       check_placement_size(graph.size(), graph.processors, true, {});
@@ -139,7 +139,7 @@ void add_stand_ins(ModuleGraph& graph) {
 
 }  // namespace
 
-ModuleGraph::ModuleGraph(const Allocation& problem)
+ModuleGraph::ModuleGraph(const AllocationProblem& problem)
     : processors(problem.processors.count),
       objective(problem.objective),
       distance(problem.distance),

@@ -24,7 +24,7 @@ struct Need {
 /// need all of a resource of their own group, so there is only one kind of constraint.
 struct ModuleGraph {
   /// Throws InputError if it is plain to see that no placement exists.
-  explicit ModuleGraph(const Allocation& problem);
+  explicit ModuleGraph(const AllocationProblem& problem);
 
   [[nodiscard]] std::size_t size() const { return needs.size(); }
   [[nodiscard]] std::span<const Link> links(std::size_t node) const {

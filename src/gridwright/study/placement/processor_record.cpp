@@ -30,8 +30,11 @@ Exchanges exchanges_of(const std::vector<Traffic>& traffic, const Assignment& on
 Datum traffic_rows(const Exchanges& exchanges) {
   Datum rows = Datum::list();
   for (const auto& [ends, exchange] : exchanges) {
-    rows.push_back(
-        Datum().set("from", ends.first).set("to", ends.second).set("volume", exchange.volume).set("cost", exchange.cost));
+    rows.push_back(Datum()
+                       .set("from", ends.first)
+                       .set("to", ends.second)
+                       .set("volume", exchange.volume)
+                       .set("cost", exchange.cost));
   }
   return rows;
 }
@@ -71,7 +74,7 @@ Datum heading(std::string_view problem, bool is_total, const Roster& items, cons
   return record;
 }
 
-Datum record_of(const Allocation& problem, const Placement& placement) {
+Datum record_of(const AllocationProblem& problem, const Placement& placement) {
   const Assignment& on = placement.assignment;
   const Exchanges exchanges = exchanges_of(problem.traffic, on, [&](double volume, std::size_t from, std::size_t to) {
     return volume == 0 ? 0 : problem.traffic_weight * volume * problem.distance[from][to];
