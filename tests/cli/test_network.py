@@ -88,6 +88,21 @@ def test_results_keep_the_order_of_the_input_and_give_each_links_load(gridwright
     assert loads == [[0, 4, 1], [4, 8, 1], [12, 16, 1]]
 
 
+def test_one_interval_gives_each_links_total(gridwright):
+    gridwright.simulate(
+        scenario(gridwright, HOSTS + f"link = [{AB} }}]", "a,b,400,12\nb,a,800,0\n", "load_intervals = 1")
+    )
+    assert [float(row["bytes"]) for row in gridwright.rows("out/links.csv")] == pytest.approx([1200])
+
+
+def test_transfers_may_have_dates_if_the_jobs_do(gridwright):
+    file = scenario(gridwright, HOSTS + f"link = [{AB} }}]", "a,b,1000,2025-03-01 14:00\n")
+    dated = gridwright.write("dated.csv", "submit,runtime,host\n2025-03-01 13:00,5,a\n")
+    assert ends(gridwright, file) == ends(gridwright, file, dated) == [1740837610]
+    plain = gridwright.write("plain.csv", "submit,runtime,host\n0,5,a\n")
+    assert "no calendar" in gridwright.error("simulate", file, plain)
+
+
 def test_a_listed_route_comes_before_the_shortest(gridwright):
     others = '{ name = "x", bandwidth = 1, sharing = "split-duplex" }, { name = "y", bandwidth = 1 }'
     links = f"link = [{AB} }}, {others}]\n"
@@ -218,6 +233,7 @@ def test_bad_traces_are_named_with_their_line(gridwright, line, words):
         ('link = [{ from = "a", to = "d", bandwidth = 1 }]', "", ["s.toml:8", "unknown host 'd'"]),
         ('link = [{ from = "a", to = "b", bandwidth = 0 }]', "", ["s.toml:8", "above 0"]),
         ('route = [{ from = "a", to = "b", links = ["l"] }]', "", ["s.toml:8", "unknown link 'l'"]),
+        ('link = [{ from = "a", to = "b", bandwidth = 1e-300 }]', "", ["s.toml:8", "at least"]),
         ('router = [{ name = "a" }]', "", ["s.toml:8", "already"]),
         ('cluster = [{ topology = "torus", dimensions = [9999, 9999], bandwidth = 1 }]', "", ["s.toml:8", "at most"]),
     ],

@@ -74,7 +74,7 @@ void read_table(Input& input) {
   Platform platform;
   for (const std::string_view name : {"a", "b", "c"}) platform.add_node(name, Platform::root, {});
   platform.add_way(Platform::root, Platform::WayKind::hop, 0, 1, {platform.add_link("ab", {1})}, true);
-  for (const Transfer& transfer : read_transfers(input, platform, {})) {
+  for (const Transfer& transfer : read_transfers(input, platform, {}, 0)) {
     require(transfer.bytes >= 0 && std::isfinite(transfer.bytes), "a transfer has a size");
     require(std::isfinite(transfer.start.seconds()), "a transfer has a start");
     require((transfer.from == 2) == (transfer.to == 2), "a transfer has a route");

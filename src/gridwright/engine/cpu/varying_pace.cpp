@@ -41,6 +41,8 @@ VaryingPace::Reach VaryingPace::walk(Time from, Time until, Seconds length) cons
     }
     const TraceStep step = at(reach.time);
     const Time end = std::min(step.until, until);
+    // So far out that the clock no longer tells one step from the next.
+    if (end <= reach.time) break;
     const Seconds gain = step.value * (end - reach.time);
     if (reach.progress + gain >= length) return {reach.time + (length - reach.progress) / step.value, length};
     reach = {end, reach.progress + gain};

@@ -7,8 +7,8 @@ namespace gridwright {
 
 LoadLog::LoadLog(std::size_t links, std::size_t most_intervals)
     : most_intervals_(most_intervals),
-      interval_end_(most_intervals < 2 ? Time::never() : Time::dawn()),
-      counts_(most_intervals < 2 ? 0 : links) {}
+      interval_end_(most_intervals == 0 ? Time::never() : Time::dawn()),
+      counts_(most_intervals == 0 ? 0 : links) {}
 
 void LoadLog::reach(Time time) {
   if (loads_.intervals.empty()) {

@@ -7,7 +7,7 @@ namespace gridwright {
 /// Counts the bytes on each link, interval by interval. The intervals double in length as often as their number needs.
 class LoadLog {
  public:
-  /// With fewer than two intervals it keeps nothing.
+  /// With no intervals it keeps nothing.
   LoadLog(std::size_t links, std::size_t most_intervals);
 
   /// Makes the intervals long enough to reach this time. The first time is where they begin.

@@ -48,7 +48,8 @@ std::array<std::size_t, field_count> map_columns(const CsvHeader& header, const 
 
 }  // namespace
 
-std::vector<Transfer> read_transfers(Input& input, const Platform& platform, const ReadOptions& options) {
+std::vector<Transfer> read_transfers(Input& input, const Platform& platform, const ReadOptions& options,
+                                     std::optional<double> origin) {
   const auto header = find_csv_header(input.head(), [](std::string_view name) { return field_of(name) < field_count; });
   if (!header) throw InputError(Place{input.name(), 1}, "transfers need a header such as 'src,dst,bytes,start'");
   const std::array<std::size_t, field_count> columns = map_columns(*header, {input.name(), header->line}, options);
@@ -62,7 +63,7 @@ std::vector<Transfer> read_transfers(Input& input, const Platform& platform, con
 
   std::vector<Transfer> transfers;
   RouteFinder routes(platform);
-  const Clock clock{options.zone, options.date_order};
+  const Clock clock{options.zone, options.date_order, origin};
   std::string scratch;
   for (CsvRows rows(text, header->separator); rows.next();) {
     const std::span<const std::string_view> cells = rows.cells();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include <gridwright/formats/input.hpp>
@@ -10,7 +11,8 @@
 namespace gridwright {
 
 /// Reads the columns `src`, `dst`, `bytes` and `start`, in any order. Throws InputError with the line, also for a
-/// transfer that has no route.
-std::vector<Transfer> read_transfers(Input& input, const Platform& platform, const ReadOptions& options);
+/// transfer that has no route. Dates count from `origin`, a Unix time; without one they are refused.
+std::vector<Transfer> read_transfers(Input& input, const Platform& platform, const ReadOptions& options,
+                                     std::optional<double> origin);
 
 }  // namespace gridwright

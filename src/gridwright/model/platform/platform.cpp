@@ -34,6 +34,8 @@ Endpoint Platform::add_node(std::string_view name, AreaId area, Host host) {
 }
 
 LinkId Platform::add_link(std::string_view name, Link link) {
+  if (link.bandwidth < least_bandwidth)
+    throw InputError("link {} needs a bandwidth of at least {} B/s", quote(name), least_bandwidth);
   const auto first = static_cast<LinkId>(links_.size());
   const bool is_split = link.sharing == LinkSharing::split_duplex;
   if (is_split) {

@@ -29,6 +29,7 @@ class Platform {
   static constexpr AreaId root = 0;
   static constexpr std::size_t most_nodes = 5'000'000;
   static constexpr std::size_t most_links = 20'000'000;
+  static constexpr double least_bandwidth = 1e-3;
 
   struct Host {
     double speed = 1;

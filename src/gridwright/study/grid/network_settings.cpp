@@ -91,7 +91,7 @@ void check_staging_routes(const Scope& scenario, const JobTable& jobs, const Gri
   }
 }
 
-void read_flows(const Scope& scenario, GridSetup& setup) {
+void read_flows(const Scope& scenario, const JobTable& jobs, GridSetup& setup) {
   const Scope network = scenario.table("network");
   setup.flow_rules = {flow_models[network.choice<std::size_t>("model")], network.text("on_failure") == "reroute",
                       static_cast<std::size_t>(network.integer("load_intervals"))};
@@ -101,12 +101,12 @@ void read_flows(const Scope& scenario, GridSetup& setup) {
     const Endpoint to = read_node(entry, "to", *setup.platform);
     static_cast<void>(entry.parsed("to", [&](const std::string& /*name*/) { return routes.require(from, to); }));
     setup.background.push_back(
-        {entry.name(), from, to, Distribution(entry.text("interval")), Distribution(entry.text("bytes"))});
+        {entry.name(), from, to, read_spell(entry, "interval"), Distribution(entry.text("bytes"))});
   }
   const Scope workload = scenario.table("workload");
   if (!workload.has("transfers")) return;
   Input table(workload.text("transfers"));
-  setup.transfers = read_transfers(table, *setup.platform, read_options(scenario));
+  setup.transfers = read_transfers(table, *setup.platform, read_options(scenario), jobs.size() > 0 ? jobs.origin : 0);
   setup.begin = std::min(setup.begin, std::ranges::min(setup.transfers, std::less(), &Transfer::start).start);
 }
 
@@ -145,7 +145,7 @@ void read_network(const Scope& scenario, const JobTable& jobs, GridSetup& setup,
       place_users(scenario, jobs, setup, notices);
       check_staging_routes(scenario, jobs, setup);
     }
-    read_flows(scenario, setup);
+    read_flows(scenario, jobs, setup);
   } else if (scenario.table("workload").has("transfers")) {
     throw scenario.table("workload").error("transfers", "transfers need a [platform] to cross");
   } else {

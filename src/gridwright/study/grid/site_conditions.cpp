@@ -4,6 +4,7 @@
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/platform/trace_file.hpp>
+#include <gridwright/model/platform/platform.hpp>
 #include <gridwright/study/grid/site_conditions.hpp>
 
 namespace gridwright {
@@ -86,6 +87,15 @@ std::shared_ptr<const StepTrace> read_speed_trace(const Scope& entry) {
 
 }  // namespace
 
+Distribution read_spell(const Scope& table, std::string_view name) {
+  Distribution spell(table.text(name));
+  Random random(0, "trial");
+  for (int draws = 0; draws < 1000; ++draws) {
+    if (spell(random) > 0) return spell;
+  }
+  throw table.error(name, "this is always 0; give a time above 0");
+}
+
 Setting baud_setting() {
   return {"baud", text, "", "The rate of its port, in bit/s or as `1Gbps`. Unlimited by default."};
 }
@@ -94,8 +104,8 @@ double read_baud(const Scope& table) {
   if (!table.has("baud")) return forever;
   return table.parsed("baud", [](const std::string& rate) {
     if (is_one_of(rate, "unlimited infinite inf")) return forever;
-    if (const double bytes = parse_bandwidth(rate, 0.125).value_or(0); bytes > 0) return bytes;
-    throw InputError("{} is not a rate above 0, in bit/s or as 1Gbps", quote(rate));
+    if (const double bytes = parse_bandwidth(rate, 0.125).value_or(0); bytes >= Platform::least_bandwidth) return bytes;
+    throw InputError("{} is not a rate of at least 0.008 bit/s, such as 9600 or 1Gbps", quote(rate));
   });
 }
 
@@ -158,7 +168,7 @@ void read_failure_and_pace(const Scope& failure, std::shared_ptr<const StepTrace
                            GridSite& site) {
   FailureRules& rules = site.failure;
   if (failure.has("uptime") || failure.has("downtime")) {
-    rules.cycle = {Distribution(failure.text("uptime")), Distribution(failure.text("downtime")),
+    rules.cycle = {read_spell(failure, "uptime"), Distribution(failure.text("downtime")),
                    static_cast<std::int32_t>(failure.number_or("cores", 1e9))};
   }
   if (rules.can_fail() || failure.has("retries")) rules.retries = static_cast<std::int32_t>(failure.integer("retries"));

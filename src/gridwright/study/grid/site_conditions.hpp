@@ -12,6 +12,9 @@ namespace gridwright {
 std::vector<Setting> site_condition_settings();
 Setting failure_setting();
 Setting start_date_setting();
+/// A length of time that repeats. Throws InputError if it is always 0.
+Distribution read_spell(const Scope& table, std::string_view name);
+
 Setting baud_setting();
 
 /// A port's bytes a second; infinite if the table has no `baud`.
