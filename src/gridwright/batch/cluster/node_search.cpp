@@ -50,6 +50,13 @@ bool NodeSearch::place(const ClusterJob& job, Time start, Time now, Placement& p
   return place_within_islands(attempt);
 }
 
+bool NodeSearch::place_anyhow(const ClusterJob& job, Time now, Placement& placement, const NodeSet& within) {
+  takes_any_ = true;
+  const bool fits = place(job, now, now, placement, &within);
+  takes_any_ = false;
+  return fits;
+}
+
 bool NodeSearch::place_on_empty(const ClusterJob& job, Placement& placement, Time start) {
   Attempt attempt{job, {start, start + job.estimate}, start, true, placement};
   allowed_ = job.demand.groups.front().eligible->nodes;
@@ -196,7 +203,7 @@ inline bool NodeSearch::offer(Attempt& attempt, NodeCandidate candidate) const {
 }
 
 bool NodeSearch::offer_all(Attempt& attempt, const NodeSet& nodes) {
-  const bool gathers = order_.arrange && !attempt.is_on_empty;
+  const bool gathers = order_.arrange && !attempt.is_on_empty && !takes_any_;
   gathered_.clear();
   const auto visit = [&](NodeId node) {
     const NodeCandidate candidate{node, tasks_on(attempt, node)};

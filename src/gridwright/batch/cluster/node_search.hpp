@@ -19,6 +19,9 @@ class NodeSearch {
   /// Places a job for its whole estimate from `start`, around running jobs, plans and reservations.
   bool place(const ClusterJob& job, Time start, Time now, Placement& placement, const NodeSet* within = nullptr);
 
+  /// Like `place` from `now`, but it takes the first nodes that suffice where the order would weigh them all.
+  bool place_anyhow(const ClusterJob& job, Time now, Placement& placement, const NodeSet& within);
+
   /// Whether a placement that was found before is still free from `now` for `length`.
   bool is_free(const ClusterJob& job, const Placement& placement, Time now, Seconds length);
 
@@ -70,6 +73,7 @@ class NodeSearch {
   Closures& closures_;
   std::vector<NodeAccess> access_;
   NodeOrder order_;
+  bool takes_any_ = false;
   NodeId cursor_ = 0;  ///< Where the next search begins.
 
   // Scratch.

@@ -5,9 +5,14 @@
 
 namespace gridwright::slurm {
 
-BackfillCycle::BackfillCycle(const BackfillRules& rules, ClusterState& state, const Priority& priority, Queue& queue,
-                             Plan& plan)
-    : rules_(rules), state_(state), priority_(priority), queue_(queue), plan_(plan) {}
+BackfillCycle::BackfillCycle(const Rules& rules, ClusterState& state, const Priority& priority, Queue& queue,
+                             Releases& releases)
+    : rules_(rules.backfill),
+      state_(state),
+      priority_(priority),
+      queue_(queue),
+      releases_(releases),
+      plan_(rules, state) {}
 
 void BackfillCycle::begin() {
   ++cycle_;
@@ -76,12 +81,16 @@ bool BackfillCycle::fits(const QueueEntry& entry) {
   const Time now = state_.now();
   const Time end = now + job.estimate;
   shape.fitted_at = revision_;
-  if (!shape.witness.empty() && plan_.leaves_alone(shape.witness, end) &&
-      state_.search.is_free(job, shape.witness, now, job.estimate))
-    return true;
-  if (job.demand.cores <= state_.availability.free_cores() &&
-      state_.search.place(job, now, now, shape.witness, &plan_.open_until(end)))
-    return true;
+  if (job.demand.cores <= state_.availability.free_cores()) {
+    const NodeSet& open = plan_.open_until(end);
+    const auto is_open = [&](const Share& share) { return share.tasks == 0 || open.contains(share.node); };
+    if (!shape.witness.empty() && std::ranges::all_of(shape.witness, is_open) &&
+        state_.search.is_free(job, shape.witness, now, job.estimate))
+      return true;
+    if ((job.demand.nodes == 1 || std::cmp_less_equal(job.demand.nodes, open.count())) &&
+        state_.search.place_anyhow(job, now, shape.witness, open))
+      return true;
+  }
   shape.witness.clear();
   // Whether it can preempt depends on its limits, which others of its shape may not have.
   if (state_.limit_on(entry.id, Level::hard) != nullptr && queue_.is_preemptor(job)) {
@@ -101,6 +110,7 @@ bool BackfillCycle::try_to_start(QueueEntry& entry) {
     if (victims.empty() || !plan_.leaves_alone(job.placement, end)) return false;
   }
   queue_.start(entry, victims);
+  if (!victims.empty()) plan_.nodes_were_freed();
   ++revision_;
   return true;
 }
@@ -150,7 +160,8 @@ Time BackfillCycle::earliest(const QueueEntry& entry, Time before) {
   before = std::min(before, state_.now() + rules_.window);
   if (shape.not_before >= before) return Time::never();
   const ClusterJob& job = state_.jobs[entry.id];
-  if (!shape.need.openings) shape.need = plan_.need_of(job);
+  if (!shape.need.openings) shape.need = releases_.need_of(job);
+  releases_.refresh(*shape.need.openings);
   const Time start = plan_.earliest(job, shape.need, shape.not_before, before);
   shape.not_before = std::min(start, before);
   return start;

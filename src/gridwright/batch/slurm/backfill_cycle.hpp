@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include <gridwright/batch/slurm/plan.hpp>
 #include <gridwright/batch/slurm/queue.hpp>
 
 namespace gridwright::slurm {
@@ -11,7 +12,7 @@ namespace gridwright::slurm {
 /// up to the last job that could still start, and only once some plan could begin before such a job would end.
 class BackfillCycle {
  public:
-  BackfillCycle(const BackfillRules& rules, ClusterState& state, const Priority& priority, Queue& queue, Plan& plan);
+  BackfillCycle(const Rules& rules, ClusterState& state, const Priority& priority, Queue& queue, Releases& releases);
 
   /// Returns how many jobs it started.
   std::size_t run();
@@ -37,7 +38,8 @@ class BackfillCycle {
   ClusterState& state_;
   const Priority& priority_;
   Queue& queue_;
-  Plan& plan_;
+  Releases& releases_;
+  Plan plan_;
 
   std::uint64_t cycle_ = 0;
   std::uint64_t revision_ = 0;  ///< Rises whenever what is free now may have shrunk.

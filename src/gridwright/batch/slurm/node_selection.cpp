@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <tuple>
 
 #include <gridwright/batch/slurm/node_selection.hpp>
@@ -11,7 +12,7 @@ constexpr int switch_bits = 24;
 /// A `NodeOrder::arrange` for jobs that start now.
 class Arranger {
  public:
-  explicit Arranger(const Rules& rules) : best_fit_(rules) {}
+  Arranger(const Rules& rules, const Cluster& cluster) : best_fit_(rules, cluster) {}
 
   void operator()(const Availability& availability, const GroupDemand& group, std::vector<NodeCandidate>& candidates) {
     const std::int32_t even_share = group.nodes > 0 ? group.tasks / group.nodes : 1;
@@ -35,44 +36,80 @@ class Arranger {
 
 }  // namespace
 
-BestFit::BestFit(const Rules& rules) : has_switches_(!rules.node_switches.empty()) {
-  for (std::size_t node = 0; node < rules.node_weights.size(); ++node) {
-    groups_.push_back(static_cast<std::uint64_t>(rules.node_weights[node]) << switch_bits |
-                      (has_switches_ ? rules.node_switches[node] : 0));
+BestFit::BestFit(const Rules& rules, const Cluster& cluster)
+    : has_switches_(!rules.node_switches.empty()),
+      groups_(cluster.nodes.size()),
+      unlike_previous_(cluster.nodes.size()) {
+  for (NodeId node = 0; node < cluster.nodes.size(); ++node) {
+    // A scenario can add nodes to those of Slurm's files.
+    const bool is_configured = node < rules.node_weights.size();
+    groups_[node] = static_cast<std::uint64_t>(is_configured ? rules.node_weights[node] : 1) << switch_bits |
+                    (is_configured && has_switches_ ? rules.node_switches[node] : 0);
+    cores_.push_back(cluster.nodes[node].size.cores);
+    unlike_previous_.set(node, node > 0 && (groups_[node] != groups_[node - 1] || cores_[node] != cores_[node - 1]));
   }
 }
 
 void BestFit::find_blocks() {
-  const auto group_of = [this](Room room) { return room.node < groups_.size() ? groups_[room.node] : 0; };
+  const auto group_of = [this](Room room) { return groups_[room.node]; };
   if (has_switches_ && !std::ranges::is_sorted(rooms_, {}, group_of)) std::ranges::stable_sort(rooms_, {}, group_of);
   blocks_.clear();
+  NodeId next = 0;
   for (std::ptrdiff_t i = 0; i < std::ssize(rooms_); ++i) {
     const Room room = rooms_[i];
-    if (i == 0 || blocks_.back().group != group_of(room) || (!has_switches_ && rooms_[i - 1].node + 1 != room.node))
+    if (i == 0 || blocks_.back().group != group_of(room) || (!has_switches_ && room.node != next))
       blocks_.push_back({group_of(room), i});
-    ++blocks_.back().nodes;
-    blocks_.back().tasks += room.tasks;
-    blocks_.back().size += has_switches_ ? 1 : room.cores;
+    next = room.node + room.nodes;
+    Block& block = blocks_.back();
+    ++block.rooms;
+    block.nodes += room.nodes;
+    block.tasks += std::int64_t{room.nodes} * room.tasks;
+    block.size += std::int64_t{room.nodes} * (has_switches_ ? 1 : room.cores);
   }
+}
+
+bool BestFit::choose_whole(const std::vector<std::uint64_t>& words, std::int32_t nodes, std::vector<Patch>& chosen) {
+  constexpr std::size_t bits = NodeSet::word_bits;
+  const auto lowest = [](std::int32_t count) { return ~std::uint64_t{0} >> (bits - count); };
+  runs_.clear();
+  std::int64_t offered = 0;
+  for (std::size_t word = 0; word < words.size(); ++word) {
+    for (std::uint64_t rest = words[word]; rest != 0;) {
+      const int first = std::countr_zero(rest);
+      const int length = std::countr_one((rest & ~unlike_previous_.words()[word]) >> first | 1);
+      const auto node = static_cast<NodeId>(word * bits + first);
+      runs_.push_back({node, 1, cores_[node], length});
+      offered += length;
+      rest ^= lowest(length) << first;
+    }
+  }
+  if (offered < nodes) return false;
+  choose(runs_, nodes, nodes);
+  for (auto run = runs_.begin(); nodes > 0; nodes -= run++->nodes)
+    chosen.push_back(
+        {static_cast<std::uint32_t>(run->node / bits), lowest(std::min(run->nodes, nodes)) << run->node % bits});
+  return true;
 }
 
 void BestFit::choose(std::vector<Room>& rooms, std::int32_t tasks, std::int32_t nodes) {
   rooms_.swap(rooms);
   rooms.clear();
   find_blocks();
-  const auto weight_of = [](const Block& block) { return block.group >> switch_bits; };
-  std::ranges::sort(blocks_, {},
-                    [&](const Block& block) { return std::tuple(weight_of(block), -block.size, block.first); });
   std::int64_t tasks_left = tasks;
   std::int64_t nodes_left = nodes;
   const auto suffices = [&](const Block& block) { return block.tasks >= tasks_left && block.nodes >= nodes_left; };
+  const auto weight_of = [](const Block& block) { return block.group >> switch_bits; };
+  const auto rank = [&](const Block& block) { return std::tuple(weight_of(block), -block.size, block.first); };
+  std::iter_swap(blocks_.begin(), std::ranges::min_element(blocks_, {}, rank));
+  if (!suffices(blocks_.front())) std::ranges::sort(blocks_, {}, rank);
   for (auto largest = blocks_.begin(); largest != blocks_.end() && (tasks_left > 0 || nodes_left > 0); ++largest) {
     auto best = largest;
-    for (auto block = largest; suffices(*largest) && block != blocks_.end() && weight_of(*block) == weight_of(*largest);
-         ++block) {
-      if (suffices(*block) && block->size < best->size) best = block;
+    for (auto block = suffices(*largest) ? largest : blocks_.end(); block != blocks_.end(); ++block) {
+      if (std::pair(block->size, block->first) < std::pair(best->size, best->first) && suffices(*block) &&
+          weight_of(*block) == weight_of(*largest))
+        best = block;
     }
-    rooms.insert(rooms.end(), rooms_.begin() + best->first, rooms_.begin() + best->first + best->nodes);
+    rooms.insert(rooms.end(), rooms_.begin() + best->first, rooms_.begin() + best->first + best->rooms);
     tasks_left -= best->tasks;
     nodes_left -= best->nodes;
   }
@@ -86,7 +123,7 @@ NodeOrder selection_order(const Rules& rules, const Cluster& cluster) {
   if (rules.node_choice) return node_order(*rules.node_choice, cluster);
   if (cluster.counts_cores_only) return {};
   NodeOrder order = node_order(rules.takes_least_loaded ? NodeChoice::emptiest : NodeChoice::first, cluster);
-  if (!rules.takes_least_loaded) order.arrange = Arranger(rules);
+  if (!rules.takes_least_loaded) order.arrange = Arranger(rules, cluster);
   order.tiers =
       tiers_by(cluster, [&](NodeId node) { return node < rules.node_weights.size() ? rules.node_weights[node] : 1; });
   return order;

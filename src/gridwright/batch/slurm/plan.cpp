@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <utility>
 
@@ -7,172 +8,78 @@
 namespace gridwright::slurm {
 namespace {
 
-constexpr auto is_earlier = [](const Plan::Openings::Opening& a, const Plan::Openings::Opening& b) {
-  return a.time < b.time || (a.time == b.time && a.node < b.node);
-};
+/// For plain x86-64, std::popcount is a call into a library, which took a sixth of a large run.
+int members_of(std::uint64_t word) {
+  word -= word >> 1 & 0x5555555555555555;
+  word = (word & 0x3333333333333333) + (word >> 2 & 0x3333333333333333);
+  return static_cast<int>(((word + (word >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56);
+}
 
 }  // namespace
 
 Plan::Plan(const Rules& rules, ClusterState& state)
     : state_(state),
       resolution_(rules.backfill.resolution),
-      best_fit_(rules),
-      runs_(state.cluster.nodes.size()),
-      changed_at_(runs_.size(), revision_),
-      fences_(runs_.size()),
-      allowed_(runs_.size()),
-      welcome_(runs_.size()) {}
-
-void Plan::running(const ClusterJob& job) { add_run(job.hold); }
-
-void Plan::add_run(HoldId id) {
-  const Availability::Hold& hold = state_.availability[id];
-  ++revision_;
-  for (const Share& share : hold.placement) {
-    if (share.tasks == 0) continue;
-    std::vector<Run>& runs = runs_[share.node];
-    runs.insert(std::ranges::upper_bound(runs, hold.span.end, std::greater(), &Run::end),
-                {hold.span.end, share.held, id});
-    changed_at_[share.node] = revision_;
-  }
-}
-
-void Plan::stopped(const ClusterJob& job) {
-  ++revision_;
-  for (const Share& share : job.placement) {
-    if (share.tasks == 0) continue;
-    std::erase_if(runs_[share.node], [&](const Run& run) { return run.hold == job.hold; });
-    changed_at_[share.node] = revision_;
-  }
-}
-
-Plan::Need Plan::need_of(const ClusterJob& job) {
-  const GroupDemand& group = job.demand.groups.front();
-  const std::int32_t most_per_node = std::max(group.eligible->most_cores / group.per_task.cores, 1);
-  const std::int32_t nodes = group.nodes > 0 ? group.nodes : (group.tasks - 1) / most_per_node + 1;
-  Need need{openings_for(group, group.held((group.tasks - 1) / nodes + 1), job.demand.is_exclusive),
-            static_cast<std::size_t>(nodes)};
-  if (need.openings->by_time.size() >= need.nodes) return need;
-
-  // Too few nodes are large enough for an even share, so it gets as many whole ones as it could need.
-  need = {openings_for(group, group.held(1), true), 0};
-  std::vector<std::int32_t> sizes;
-  sizes.reserve(need.openings->by_time.size());
-  for (const Offer& offer : need.openings->by_time)
-    sizes.push_back(state_.search.tasks_in(state_.availability.size(offer.node), offer.node, group, false));
-  std::ranges::sort(sizes);
-  for (std::int64_t tasks = 0; need.nodes < sizes.size() && tasks < group.tasks;) tasks += sizes[need.nodes++];
-  need.nodes = std::max<std::size_t>(need.nodes, 1);
-  return need;
-}
-
-std::shared_ptr<Plan::Openings> Plan::openings_for(const GroupDemand& group, const Resources& room,
-                                                   bool needs_idle_node) {
-  constexpr std::size_t most_spare = 256;
-  if (openings_.size() > openings_kept_ + most_spare) {
-    std::erase_if(openings_, [](const auto& entry) { return entry.second.use_count() == 1; });
-    openings_kept_ = openings_.size();
-  }
-  std::shared_ptr<Openings>& openings =
-      openings_[{group.eligible, {room.cores, room.gpus, room.memory, room.disk, needs_idle_node ? 1 : 0}}];
-  if (openings) return openings;
-  openings = std::make_shared<Openings>(Openings{room, needs_idle_node});
-  group.eligible->nodes.for_each([&](NodeId node) {
-    if (room.fits_in(state_.availability.size(node))) openings->by_time.push_back({Time::dawn(), node});
-  });
-  return openings;
-}
-
-Time Plan::opening_of(NodeId node, const Openings& openings) const {
-  Resources free = state_.availability.size(node);
-  for (const Run& run : runs_[node]) {
-    if (openings.needs_idle_node || !openings.room.fits_in(free -= run.held)) return run.end;
-  }
-  return Time::dawn();
-}
-
-void Plan::refresh(Openings& openings) {
-  if (std::exchange(ends_have_moved_, false)) {
-    for (std::vector<Run>& runs : runs_) runs.clear();
-    for (const Availability::End& end : state_.availability.run_ends()) add_run(end.hold);
-  }
-  if (openings.revision == revision_) return;
-  std::vector<Offer>& all = openings.by_time;
-  changed_.clear();
-  std::size_t kept = 0;
-  for (const Offer offer : all) {
-    const Time time = changed_at_[offer.node] > openings.revision ? opening_of(offer.node, openings) : offer.time;
-    if (time == offer.time) {
-      all[kept++] = offer;
-    } else {
-      changed_.push_back({time, offer.node});
-    }
-  }
-  std::ranges::sort(changed_, is_earlier);
-  for (std::size_t place = all.size(); !changed_.empty(); changed_.pop_back()) {
-    while (kept > 0 && is_earlier(changed_.back(), all[kept - 1])) all[--place] = all[--kept];
-    all[--place] = changed_.back();
-  }
-  openings.revision = revision_;
-}
+      best_fit_(rules, state.cluster),
+      welcome_(state.cluster.nodes.size()) {}
 
 void Plan::clear() {
-  for (const NodeId node : fenced_) fences_[node].clear();
-  fenced_.clear();
+  fences_.clear();
+  patches_.clear();
   open_fences_.clear();
 }
 
-inline Time Plan::first_gap(NodeId node, Time from, Seconds length) const {
-  for (const Span& fence : fences_[node]) {
-    if (fence.start >= from + length) break;
-    from = std::max(from, fence.end);
+/// Offers the nodes that are up and that no reservation keeps the job from, and counts them.
+std::size_t Plan::offer_nodes(const ClusterJob& job, const Need& need, Time start) {
+  const bool is_restricted = !state_.closures.empty() || job.demand.reservation >= 0;
+  if (!is_restricted && state_.availability.all_are_usable()) {
+    offered_ = need.openings->nodes.words();
+    return need.openings->count;
   }
-  return from;
+  (allowed_ = need.openings->nodes) &= state_.availability.usable();
+  if (is_restricted) state_.closures.restrict(job, {start, start + job.estimate}, allowed_, welcome_);
+  offered_ = allowed_.words();
+  return allowed_.count();
 }
 
-/// Keeps the offers that come soonest, and returns the time of the last of them. No start can be earlier.
-Time Plan::best_offers(const ClusterJob& job, const Need& need, Time from, Time before) {
-  const bool is_restricted = !state_.closures.empty() || job.demand.reservation >= 0;
-  const NodeSet& usable = state_.availability.usable();
-  Time reopening = from;
-  if (is_restricted) {
-    state_.closures.restrict(job, {from, from + job.estimate}, allowed_ = usable, welcome_);
-    reopening = state_.closures.next_opening(from);
+void Plan::withdraw_fenced(Span span) {
+  for (auto fence = fences_.rbegin(); fence != fences_.rend() && fence->span.end > span.start; ++fence) {
+    if (fence->span.start >= span.end) continue;
+    for (const Patch& patch : patches_of(*fence)) offered_[patch.word] &= ~patch.nodes;
   }
-  const auto is_sooner = [](const Offer& a, const Offer& b) { return a.time < b.time; };
-  offers_.clear();
-  for (const Offer& opening : need.openings->by_time) {
-    Time time = std::max(opening.time, from);
-    if (time >= before) break;
-    if (!usable.contains(opening.node)) continue;
-    if (is_restricted && !allowed_.contains(opening.node)) time = std::max(time, reopening);
-    if ((time = first_gap(opening.node, time, job.estimate)) >= before) continue;
-    if (offers_.size() < need.nodes) {
-      offers_.push_back({time, opening.node});
-      if (offers_.size() < need.nodes) continue;
-      std::ranges::make_heap(offers_, is_sooner);
-    } else {
-      std::ranges::pop_heap(offers_, is_sooner);
-      offers_.back() = {time, opening.node};
-      std::ranges::push_heap(offers_, is_sooner);
+}
+
+/// `start` if the job fits then, and otherwise a time before which it cannot. Runs and fences in its way take their
+/// nodes from the offer, the one that ends last first; the job must outwait the one that leaves too few.
+Time Plan::first_chance(const ClusterJob& job, const Need& need, Time start) {
+  auto spare = static_cast<std::int64_t>(offer_nodes(job, need, start) - need.nodes);
+  const Time reopening = state_.closures.empty() ? Time::never() : state_.closures.next_opening(start);
+  if (spare < 0) return reopening;
+  const auto leaves_too_few = [&](const Patch& patch) {
+    const std::uint64_t taken = offered_[patch.word] & patch.nodes;
+    if (taken == 0) return false;
+    offered_[patch.word] ^= taken;
+    return (spare -= members_of(taken)) < 0;
+  };
+  const std::vector<Openings::Opening>& openings = need.openings->by_time;
+  const Time end = start + job.estimate;
+  auto opening = openings.rbegin();
+  for (auto fence = fences_.rbegin();; ++fence) {
+    while (fence != fences_.rend() && fence->span.start >= end) ++fence;
+    const Time until = fence == fences_.rend() ? start : std::max(fence->span.end, start);
+    for (; opening != openings.rend() && opening->time > until; ++opening) {
+      if (leaves_too_few(opening->patch)) return std::min(opening->time, reopening);
     }
-    before = offers_.front().time;
+    if (until == start) return start;
+    if (std::ranges::any_of(patches_of(*fence), leaves_too_few)) return std::min(until, reopening);
   }
-  return offers_.size() == need.nodes ? before : Time::never();
 }
 
 Time Plan::earliest(const ClusterJob& job, const Need& need, Time from, Time before) {
-  refresh(*need.openings);
-  const std::vector<Offer>& openings = need.openings->by_time;
-  if (openings.size() < need.nodes) return Time::never();
-  from = std::max(from, openings[need.nodes - 1].time);
-  const bool is_restricted = !state_.closures.empty();
   while (from < before) {
-    const Time start = best_offers(job, need, from, before);
-    const auto still_holds = [&](const Offer& offer) { return first_gap(offer.node, start, job.estimate) == start; };
-    if (start == from || start == Time::never() || (!is_restricted && std::ranges::all_of(offers_, still_holds)))
-      return start;
-    from = start;
+    const Time chance = first_chance(job, need, from);
+    if (chance == from) return from;
+    from = chance;
   }
   return Time::never();
 }
@@ -187,48 +94,80 @@ Time Plan::end_of_batch(Time release) const {
   return base + width;
 }
 
-/// Puts the start off to the last release of its batch, and chooses among all the nodes that are free by then.
-Time Plan::choose_nodes(const Need& need, Time start, Seconds length) {
-  const NodeSet& usable = state_.availability.usable();
+/// Gathers the offered nodes that are free by the end of the first batch that has enough. Returns its last release.
+Time Plan::gather_batch(const Need& need, Time start) {
+  batch_.assign(offered_.size(), 0);
+  auto missing = static_cast<std::int64_t>(need.nodes);
   Time batch_end = Time::never();
-  Time coarse_start = start;
-  changed_.clear();
-  for (const Offer& opening : need.openings->by_time) {
-    if (opening.time > batch_end) break;
-    if (!usable.contains(opening.node) || first_gap(opening.node, start, length) != start) continue;
-    changed_.push_back(opening);
-    coarse_start = std::max(coarse_start, opening.time);
-    if (changed_.size() == need.nodes) batch_end = end_of_batch(opening.time);
+  for (const auto& [time, patch] : need.openings->by_time) {
+    if (time > batch_end) break;
+    const std::uint64_t nodes = offered_[patch.word] & patch.nodes;
+    if (nodes == 0) continue;
+    batch_[patch.word] |= nodes;
+    start = std::max(start, time);
+    if (missing > 0 && (missing -= members_of(nodes)) <= 0) batch_end = end_of_batch(time);
   }
-  std::copy_n(changed_.begin(), need.nodes, offers_.begin());
-  if (changed_.size() == need.nodes) return start;
-  allowed_.clear();
-  for (const Offer& offer : changed_) {
-    if (coarse_start == start || first_gap(offer.node, coarse_start, length) == coarse_start)
-      allowed_.insert(offer.node);
+  return start;
+}
+
+void Plan::take_soonest(const Need& need) {
+  std::size_t missing = need.nodes;
+  for (auto opening = need.openings->by_time.begin(); missing > 0; ++opening) {
+    const std::uint64_t nodes = offered_[opening->patch.word] & opening->patch.nodes;
+    std::uint64_t rest = nodes;
+    for (; rest != 0 && missing > 0; --missing) rest &= rest - 1;
+    if (nodes != 0) patches_.push_back({opening->patch.word, nodes ^ rest});
   }
-  rooms_.clear();
-  allowed_.for_each([&](NodeId node) { rooms_.push_back({node, 1, state_.availability.size(node).cores}); });
-  if (rooms_.size() < need.nodes) return start;
-  best_fit_.choose(rooms_, static_cast<std::int32_t>(need.nodes), static_cast<std::int32_t>(need.nodes));
-  for (std::size_t i = 0; i < need.nodes; ++i) offers_[i].node = rooms_[i].node;
-  return coarse_start;
+}
+
+/// Puts the start off to the last release of its batch, and chooses among all the nodes that are free by then.
+Time Plan::choose_nodes(const ClusterJob& job, const Need& need, Time start) {
+  const auto offer_at = [&](Time time) {
+    offer_nodes(job, need, time);
+    withdraw_fenced({time, time + job.estimate});
+  };
+  offer_at(start);
+  const Time coarse_start = gather_batch(need, start);
+  if (coarse_start > start) {
+    offer_at(coarse_start);
+    for (std::size_t word = 0; word < batch_.size(); ++word) batch_[word] &= offered_[word];
+  }
+  if (best_fit_.choose_whole(batch_, static_cast<std::int32_t>(need.nodes), patches_)) return coarse_start;
+  offer_at(start);
+  take_soonest(need);
+  return start;
 }
 
 bool Plan::reserve(const ClusterJob& job, const Need& need, Time start) {
-  if (state_.closures.empty()) start = choose_nodes(need, start, job.estimate);
+  const auto first_patch = static_cast<std::uint32_t>(patches_.size());
+  start = choose_nodes(job, need, start);
   const auto rounded = [this](Time time) { return Time(std::floor(time.seconds() / resolution_) * resolution_); };
   const Span span{rounded(start), std::max(rounded(start + job.estimate), rounded(start) + resolution_)};
-  bool takes_open_node = false;
-  for (const Offer& offer : offers_) {
-    std::vector<Span>& fences = fences_[offer.node];
-    if (fences.empty()) fenced_.push_back(offer.node);
-    const auto place = fences.insert(std::ranges::upper_bound(fences, span.start, std::less(), &Span::start), span);
-    if (place != fences.begin() || !state_.availability.open().contains(offer.node)) continue;
-    if (!std::exchange(takes_open_node, true)) open_fences_.emplace_back(span.start, runs_.size());
-    open_fences_.back().second.insert(offer.node);
+  const Fence fence{span, first_patch, static_cast<std::uint32_t>(patches_.size() - first_patch)};
+  fences_.insert(std::ranges::upper_bound(fences_, span.end, std::less(), [](const Fence& f) { return f.span.end; }),
+                 fence);
+  return fence_open_nodes(fence);
+}
+
+/// Notes the nodes with a core free now that no earlier fence has.
+bool Plan::fence_open_nodes(const Fence& fence) {
+  NodeSet* taken = nullptr;
+  const std::size_t others = open_fences_.size();
+  for (const Patch& patch : patches_of(fence)) {
+    std::uint64_t nodes = patch.nodes & state_.availability.open().words()[patch.word];
+    for (std::size_t i = 0; i < others && nodes != 0; ++i) {
+      if (open_fences_[i].first <= fence.span.start) nodes &= ~open_fences_[i].second.words()[patch.word];
+    }
+    if (nodes != 0 && taken == nullptr)
+      taken = &open_fences_.emplace_back(fence.span.start, state_.cluster.nodes.size()).second;
+    for (; nodes != 0; nodes &= nodes - 1) taken->insert(patch.word * NodeSet::word_bits + std::countr_zero(nodes));
   }
-  return takes_open_node;
+  return taken != nullptr;
+}
+
+void Plan::nodes_were_freed() {
+  open_fences_.clear();
+  for (const Fence& fence : fences_) fence_open_nodes(fence);
 }
 
 const NodeSet& Plan::open_until(Time until) {
@@ -239,9 +178,11 @@ const NodeSet& Plan::open_until(Time until) {
   return allowed_;
 }
 
-bool Plan::leaves_alone(const Placement& placement, Time until) const {
-  return std::ranges::all_of(placement, [&](const Share& share) {
-    return share.tasks == 0 || fences_[share.node].empty() || fences_[share.node].front().start >= until;
+bool Plan::leaves_alone(const Placement& placement, Time until) {
+  offered_.assign(welcome_.words().size(), ~std::uint64_t{0});
+  withdraw_fenced({Time::dawn(), until});
+  return std::ranges::all_of(placement, [this](const Share& share) {
+    return share.tasks == 0 || (offered_[share.node / NodeSet::word_bits] >> share.node % NodeSet::word_bits & 1) != 0;
   });
 }
 

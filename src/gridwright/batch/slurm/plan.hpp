@@ -1,98 +1,69 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
-#include <map>
-#include <memory>
+#include <span>
 #include <vector>
 
-#include <gridwright/batch/cluster/cluster_state.hpp>
 #include <gridwright/batch/slurm/node_selection.hpp>
+#include <gridwright/batch/slurm/openings.hpp>
 
 namespace gridwright::slurm {
 
 /// The plan of one backfill cycle. As in Slurm, it fences off whole nodes, however little of them a job needs.
+/// Its cost grows with the jobs that run and are planned, and only by a word for each 64 nodes.
 class Plan {
  public:
-  /// When running jobs will have left some room on each of a set of nodes. It is kept from cycle to cycle.
-  struct Openings {
-    struct Opening {
-      Time time;
-      NodeId node;
-    };
-
-    Resources room;
-    bool needs_idle_node = false;
-    std::vector<Opening> by_time;  ///< Of the nodes that are large enough.
-    std::uint64_t revision = 0;
-  };
-
-  /// A job as it is planned: an even share on each of so many nodes.
-  struct Need {
-    std::shared_ptr<Openings> openings;
-    std::size_t nodes = 0;
-  };
-
   Plan(const Rules& rules, ClusterState& state);
 
-  void running(const ClusterJob& job);
-  void stopped(const ClusterJob& job);
-
-  /// The expected end of some running job has moved.
-  void disturbed() { ends_have_moved_ = true; }
-
-  Need need_of(const ClusterJob& job);
   void clear();
 
-  /// The job's earliest start from `from` on and before `before`; `never` if it has none.
+  /// The job's earliest start from `from` on and before `before`; `never` if it has none. The need's openings must be
+  /// fresh.
   Time earliest(const ClusterJob& job, const Need& need, Time from, Time before);
 
-  /// Fences off nodes for a job whose start `earliest` has just found. Returns whether any has a core free now.
+  /// Fences off nodes for a job whose start `earliest` has just found. Returns whether that narrows `open_until`.
   bool reserve(const ClusterJob& job, const Need& need, Time start);
+
+  /// Preemption has freed nodes during the cycle.
+  void nodes_were_freed();
 
   /// The nodes with a core free now that are not fenced off before `until`.
   const NodeSet& open_until(Time until);
 
-  [[nodiscard]] bool leaves_alone(const Placement& placement, Time until) const;
+  /// Whether none of a placement's nodes, free or not, is fenced off before `until`.
+  bool leaves_alone(const Placement& placement, Time until);
 
  private:
-  struct Run {
-    Time end;
-    Resources held;
-    HoldId hold;
+  struct Fence {
+    Span span;
+    std::uint32_t first_patch;
+    std::uint32_t patches;
   };
 
-  /// A node, with the first time at which it could take the job.
-  using Offer = Openings::Opening;
+  [[nodiscard]] std::span<const Patch> patches_of(const Fence& fence) const {
+    return {patches_.data() + fence.first_patch, fence.patches};
+  }
 
-  std::shared_ptr<Openings> openings_for(const GroupDemand& group, const Resources& room, bool needs_idle_node);
-  void add_run(HoldId id);
-  void refresh(Openings& openings);
-  [[nodiscard]] Time opening_of(NodeId node, const Openings& openings) const;
-  [[nodiscard]] Time first_gap(NodeId node, Time from, Seconds length) const;
-  Time best_offers(const ClusterJob& job, const Need& need, Time from, Time before);
+  std::size_t offer_nodes(const ClusterJob& job, const Need& need, Time start);
+  void withdraw_fenced(Span span);
+  Time first_chance(const ClusterJob& job, const Need& need, Time start);
   [[nodiscard]] Time end_of_batch(Time release) const;
-  Time choose_nodes(const Need& need, Time start, Seconds length);
+  Time gather_batch(const Need& need, Time start);
+  void take_soonest(const Need& need);
+  Time choose_nodes(const ClusterJob& job, const Need& need, Time start);
+  bool fence_open_nodes(const Fence& fence);
 
   ClusterState& state_;
   Seconds resolution_;
   BestFit best_fit_;
 
-  std::vector<std::vector<Run>> runs_;     ///< By node, the latest end first.
-  std::vector<std::uint64_t> changed_at_;  ///< By node.
-  std::uint64_t revision_ = 1;
-  bool ends_have_moved_ = false;
-  std::map<std::pair<const Eligible*, std::array<std::int32_t, 5>>, std::shared_ptr<Openings>> openings_;
-  std::size_t openings_kept_ = 0;
-
-  std::vector<std::vector<Span>> fences_;  ///< By node, in order of time.
-  std::vector<NodeId> fenced_;
-  std::vector<std::pair<Time, NodeSet>> open_fences_;  ///< The plans that take a node with a core free now.
+  std::vector<Fence> fences_;  ///< In order of their ends.
+  std::vector<Patch> patches_;
+  std::vector<std::pair<Time, NodeSet>> open_fences_;  ///< From when nodes with a core free now are fenced off.
 
   // Scratch.
-  std::vector<Offer> offers_;
-  std::vector<Offer> changed_;
-  std::vector<BestFit::Room> rooms_;
+  std::vector<std::uint64_t> offered_;
+  std::vector<std::uint64_t> batch_;
   NodeSet allowed_;
   NodeSet welcome_;
 };

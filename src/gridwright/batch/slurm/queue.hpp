@@ -7,7 +7,7 @@
 #include <vector>
 
 #include <gridwright/batch/cluster/cluster_policy.hpp>
-#include <gridwright/batch/slurm/plan.hpp>
+#include <gridwright/batch/slurm/openings.hpp>
 #include <gridwright/batch/slurm/priority.hpp>
 
 namespace gridwright::slurm {
@@ -18,7 +18,7 @@ struct Shape {
 
   Key key;
   std::size_t jobs = 0;
-  Plan::Need need;
+  Need need;
 
   std::uint64_t cycle = 0;  ///< The one that the rest is about.
   bool may_fit = true;

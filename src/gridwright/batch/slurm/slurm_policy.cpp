@@ -31,20 +31,20 @@ class Scheduler final : public ClusterPolicy {
   void running(JobId id) override {
     priority_.catch_up();
     priority_.running(id);
-    plan_.running(state_.jobs[id]);
+    releases_.running(state_.jobs[id]);
     notice_change();
   }
 
   void stopped(JobId id) override {
     priority_.catch_up();
     priority_.stopped(id);
-    plan_.stopped(state_.jobs[id]);
+    releases_.stopped(state_.jobs[id]);
     request_pass();
     notice_change();
   }
 
   void disturbed() override {
-    plan_.disturbed();
+    releases_.disturbed();
     nodes_opened();
   }
 
@@ -203,9 +203,9 @@ class Scheduler final : public ClusterPolicy {
   ClusterState& state_;
   Dispatcher& dispatcher_;
   Priority priority_{rules_, state_};
-  Plan plan_{rules_, state_};
+  Releases releases_{state_};
   Queue queue_{rules_, state_, dispatcher_, priority_};
-  BackfillCycle backfill_{rules_.backfill, state_, priority_, queue_, plan_};
+  BackfillCycle backfill_{rules_, state_, priority_, queue_, releases_};
   Timer main_timer_{rules_.main.interval, rules_.seed, "slurm.main"};
   Timer backfill_timer_{rules_.backfill.interval, rules_.seed, "slurm.backfill"};
 
