@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/text_table.hpp>
 
@@ -25,8 +26,9 @@ constexpr auto figures = std::to_array<std::pair<std::string_view, std::string_v
     {"utilization", "Utilization"},
 });
 
-/// Shown only where they change.
-constexpr auto node_figures = std::to_array<std::pair<std::string_view, std::string_view>>({
+/// Shown only where they change by a fifth or more.
+constexpr auto rare_figures = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"cut_at_limit", "Cut at their limit"},
     {"preemptions", "Preemptions"},
     {"mean_staging", "Mean staging time"},
     {"nodes_examined", "Nodes examined per start"},
@@ -39,10 +41,13 @@ bool is_real(const Datum& difference, const Datum& noise) {
 
 /// The change, its noise, and a word if the one is within the other.
 void add_change(std::vector<std::string>& cells, std::string_view key, const Datum& difference, const Datum& noise) {
-  if (difference.is_null() || difference.number() == 0) return;
-  cells.push_back((difference.number() > 0 ? "+" : "") + figure_text(key, difference));
-  cells.push_back(noise.is_null() ? "" : "±" + figure_text(key, noise));
-  if (!is_real(difference, noise)) cells.emplace_back("within noise");
+  const auto shows = [key](const Datum& value) {
+    return figure_text(key, value).find_first_of("123456789") != std::string::npos;
+  };
+  const bool has_changed = shows(difference);
+  cells.push_back(has_changed ? (difference.number() > 0 ? "+" : "") + figure_text(key, difference) : "");
+  cells.push_back(has_changed && shows(noise) ? "±" + figure_text(key, noise) : "");
+  cells.emplace_back(has_changed && !is_real(difference, noise) ? "within noise" : "");
 }
 
 std::string overall_text(const Datum& comparison) {
@@ -56,40 +61,65 @@ std::string overall_text(const Datum& comparison) {
     add_change(cells, key, comparison["difference"][key], comparison["noise"][key]);
     table.add(cells);
   }
-  for (const auto& [key, label] : node_figures) {
+  for (const auto& [key, label] : rare_figures) {
     const std::string_view unit = key == "mean_staging" ? "wait" : key;
     std::vector<std::string> cells{std::string(label), "", figure_text(unit, comparison["baseline"][key]),
                                    figure_text(unit, comparison["changed"][key])};
     add_change(cells, unit, comparison["difference"][key], comparison["noise"][key]);
-    if (is_real(comparison["difference"][key], comparison["noise"][key])) table.add(cells);
+    const Datum& difference = comparison["difference"][key];
+    if (is_real(difference, comparison["noise"][key]) &&
+        5 * std::abs(difference.number()) >= comparison["baseline"][key].number())
+      table.add(cells);
+  }
+  return table.to_string();
+}
+
+bool is_slight(const Datum& group) { return 200 * std::abs(group["difference"].number()) < group["baseline"].number(); }
+
+bool stands_out(const Datum& group) { return !is_slight(group) && is_real(group["difference"], group["noise"]); }
+
+std::vector<std::string> group_cells(std::string_view key, const Datum& group) {
+  std::vector<std::string> cells{fmt::format("{} {}", key == "size" ? "cores" : key,
+                                             group[key].is_null() ? "(none)" : printable(group[key].text())),
+                                 figure_text("jobs", std::round(group["jobs"].number())),
+                                 figure_text("wait", group["baseline"]), figure_text("wait", group["changed"])};
+  add_change(cells, "wait", is_slight(group) ? Datum() : group["difference"], group["noise"]);
+  if (stands_out(group)) cells.back() = group["difference"].number() < 0 ? "gains" : "loses";
+  return cells;
+}
+
+std::string groups_text(const Datum& comparison, std::span<const std::string> keys) {
+  TextTable table;
+  table.add({"Mean wait of", "jobs", "baseline", "changed", "change", "noise", "", "95% wait", "changed"});
+  for (const std::string& key : keys) {
+    for (const Datum& group : comparison["by_" + key].items()) {
+      std::vector<std::string> cells = group_cells(key, group);
+      for (const char* tail : {"baseline_p95", "changed_p95"}) cells.push_back(figure_text("wait", group[tail]));
+      table.add(cells);
+    }
   }
   return table.to_string();
 }
 
 /// The few groups at each end whose change is beyond the noise.
 std::string gains_text(const Datum& comparison) {
-  constexpr std::size_t shown = 3;
+  constexpr std::size_t shown = 2;
   TextTable table;
   table.add({"Mean wait of", "jobs", "baseline", "changed", "change", "noise"});
   bool has_any = false;
-  for (const std::string_view key : {"user", "account", "size"}) {
+  for (const std::string_view key : {"queue", "qos", "account", "user", "size"}) {
+    const Datum& groups = comparison[fmt::format("by_{}", key)];
     std::vector<const Datum*> real;
-    for (const Datum& group : comparison[fmt::format("by_{}", key)].items()) {
-      if (is_real(group["difference"], group["noise"])) real.push_back(&group);
+    for (const Datum& group : groups.items()) {
+      if (groups.items().size() > 1 && stands_out(group)) real.push_back(&group);
     }
     for (std::size_t i = 0; i < real.size(); ++i) {
-      const Datum& group = *real[i];
-      if (group["difference"].number() < 0 ? i >= shown : i + shown < real.size()) continue;
-      std::vector<std::string> cells{fmt::format("{} {}", key == "size" ? "cores" : key, group[key].text()),
-                                     figure_text("jobs", std::round(group["jobs"].number())),
-                                     figure_text("wait", group["baseline"]), figure_text("wait", group["changed"])};
-      add_change(cells, "wait", group["difference"], group["noise"]);
-      cells.emplace_back(group["difference"].number() < 0 ? "gains" : "loses");
-      table.add(cells);
+      if ((*real[i])["difference"].number() < 0 ? i >= shown : i + shown < real.size()) continue;
+      table.add(group_cells(key, *real[i]));
       has_any = true;
     }
   }
-  return has_any ? table.to_string() : "No user, account or size of job gains or loses beyond the noise.\n";
+  return has_any ? table.to_string() : "No user, account, queue or size of job gains or loses beyond the noise.\n";
 }
 
 }  // namespace
@@ -100,8 +130,11 @@ std::string match_text(const Datum& match, std::string_view subject) {
   std::string text = std::isfinite(error) ? fmt::format("{}'s mean wait is {:.0f}% {} the log's", subject,
                                                         100 * std::abs(error), error < 0 ? "below" : "above")
                                           : fmt::format("{} has waits where the log has none", subject);
+  if (std::abs(error) < 0.01) text = fmt::format("{}'s mean wait is within 1% of the log's", subject);
   if (!match["correlation"].is_null())
     text += fmt::format(", and single waits correlate at {:.2f}", match["correlation"].number());
+  if (const double lost = match["lost_share"].number(); lost > 0.01)
+    text += fmt::format(",\nbut {:.0f}% of the logged jobs could not run", 100 * lost);
   const std::string& verdict = match["verdict"].text();
   if (verdict == "good") return text + ": a good match.\n";
   if (verdict == "rough") return text + ":\na rough match. Trust the direction of a change more than its size.\n";
@@ -109,17 +142,20 @@ std::string match_text(const Datum& match, std::string_view subject) {
          ":\nTOO POOR A MATCH TO TRUST. Look for reservations, outages, limits or requests that the files lack.\n";
 }
 
-std::string comparison_text(const Datum& comparison, const Datum& changed_summary) {
+std::string comparison_text(const Datum& summary, std::span<const std::string> keys) {
+  const Datum& comparison = summary["comparison"];
   std::string text;
   if (comparison["difference"]["lost_core_seconds"].number() > 0) {
     text += fmt::format("The change loses work that the baseline ran, which flatters its figures. Skipped: {}.\n\n",
-                        counts_text(changed_summary["skipped"]));
+                        counts_text(summary["skipped"]));
   }
   const auto seeds = static_cast<std::size_t>(comparison["seeds"].number());
   text += fmt::format("{} under {}, as the mean of {}\n\n",
-                      format_count(static_cast<std::size_t>(changed_summary["cores"].number()), "core"),
-                      changed_summary["policy"].text(), format_count(seeds, "seed"));
-  text += overall_text(comparison) + "\n" + gains_text(comparison) + "\n";
+                      format_count(static_cast<std::size_t>(summary["cores"].number()), "core"),
+                      summary["policy"].text(), format_count(seeds, "seed"));
+  text +=
+      overall_text(comparison) + "\n" + (keys.empty() ? gains_text(comparison) : groups_text(comparison, keys)) + "\n";
+  if (!summary["audit"].is_null()) text += "The first seed's changed schedule passed the audit.\n";
   if (seeds > 1) text += "Noise is the 95% interval of the change between seeds.\n";
   if (comparison["jitter"].number() > 0) {
     text += fmt::format("This model draws nothing at random, so later seeds delay each job by up to {}.\n",

@@ -40,9 +40,7 @@ std::size_t seeds_to_compare(const Arguments& arguments, Format format, bool is_
 void print_result(const Datum& summary, const std::vector<std::string>& keys, Format format) {
   if (format == Format::json) return print(to_json(summary));
   if (format == Format::csv) return print(summary_csv(summary, keys));
-  const bool is_comparison = !summary["comparison"].is_null();
-  if (!is_comparison || !keys.empty()) print(summary_text(summary, keys) + (is_comparison ? "\n" : ""));
-  if (is_comparison) print(comparison_text(summary["comparison"], summary));
+  print(summary["comparison"].is_null() ? summary_text(summary, keys) : comparison_text(summary, keys));
   if (!summary["match"].is_null()) print("\n" + match_text(summary["match"], "The replay"));
 }
 

@@ -12,51 +12,85 @@
 namespace gridwright {
 namespace {
 
-constexpr std::array<std::string_view, 3> groupings{"user", "account", "size"};
+constexpr std::array<std::string_view, 5> usual_groupings{"user", "account", "queue", "qos", "size"};
 
-/// The waits of the jobs that ran both in the log and in a simulation, by id and logged start.
-using Waits = std::map<std::pair<std::string, double>, std::array<double, 2>>;
+/// Tells a run from the other attempts of its job, and from a job that reuses its id.
+using RunKey = std::pair<std::string_view, double>;
 
-void add_waits(const Workload& workload, const JobTable& runs, double weight, Waits& waits) {
-  const JobTable& logged = workload.logged;
-  if (waits.empty()) {
-    for (Row row = 0; row < logged.start.size(); ++row) {
-      if (is_known(logged.start[row]))
-        waits[{std::string(logged.id[row]), logged.start[row].seconds()}] = {
-            std::max(logged.start[row] - logged.ready(row), 0.0), unknown<double>};
-    }
-  }
-  for (Row row = 0; row < runs.logged_start.size(); ++row) {
-    if (!is_known(runs.start[row] - runs.logged_start[row]) || runs.state[row] == JobState::requeued) continue;
-    const auto found = waits.find({std::string(runs.id[row]), runs.logged_start[row].seconds()});
-    if (found != waits.end())
-      found->second[1] = known_or(found->second[1], 0) + weight * (runs.start[row] - runs.ready(row));
-  }
+RunKey key_of(const JobTable& jobs, Row row, const Column<Time>& logged_start) {
+  return {jobs.id[row], known_or(logged_start[row].seconds(), 0)};
 }
 
-Datum match_of(const Waits& waits) {
-  std::array<double, 2> means{};
-  double count = 0;
-  for (const auto& [job, pair] : waits) {
-    if (!is_known(pair[1])) continue;
-    ++count;
-    for (const int side : {0, 1}) means[side] += (pair[side] - means[side]) / count;
+/// The logged wait of each job that the log has started, beside its mean in some replays.
+class Match {
+ public:
+  explicit Match(const JobTable& logged) {
+    for (Row row = 0; row < logged.start.size(); ++row) {
+      if (is_known(logged.start[row]))
+        waits_[key_of(logged, row, logged.start)].logged = std::max(logged.start[row] - logged.ready(row), 0.0);
+    }
   }
-  if (count == 0) return {};
-  std::array<double, 3> products{};
-  for (const auto& [job, pair] : waits) {
-    for (const int i : {0, 1, 2})
-      products[i] +=
-          is_known(pair[1]) ? (pair[i / 2] - means[i / 2]) * (pair[i % 2 + i / 2] - means[i % 2 + i / 2]) : 0;
+
+  void add(const JobTable& runs) {
+    for (Row row = 0; row < runs.logged_start.size(); ++row) {
+      if (!is_known(runs.start[row] - runs.logged_start[row]) || runs.state[row] == JobState::requeued) continue;
+      const auto found = waits_.find(key_of(runs, row, runs.logged_start));
+      if (found == waits_.end()) continue;
+      Waits& waits = found->second;
+      waits.simulated += (runs.start[row] - runs.ready(row) - waits.simulated) / ++waits.replays;
+    }
   }
-  const double error = means[1] == means[0] ? 0 : means[1] / means[0] - 1;
-  const double correlation = products[1] / std::sqrt(products[0] * products[2]);
-  const bool is_poor = std::abs(error) > 0.35 || correlation < 0.3;
-  const bool is_good = std::abs(error) <= 0.15 && !(correlation < 0.6);
-  return Datum()
-      .set("mean_wait_error", error)
-      .set("correlation", correlation)
-      .set("verdict", is_poor ? "poor" : (is_good ? "good" : "rough"));
+
+  [[nodiscard]] Datum verdict() && {
+    const auto lost =
+        static_cast<double>(std::erase_if(waits_, [](const auto& job) { return job.second.replays == 0; }));
+    if (waits_.empty()) return {};
+    const auto count = static_cast<double>(waits_.size());
+    Waits mean;
+    for (const auto& [job, waits] : waits_) {
+      mean.logged += waits.logged;
+      mean.simulated += waits.simulated;
+    }
+    mean = {mean.logged / count, mean.simulated / count};
+    Waits squares;
+    double products = 0;
+    for (const auto& [job, waits] : waits_) {
+      squares.logged += std::pow(waits.logged - mean.logged, 2);
+      squares.simulated += std::pow(waits.simulated - mean.simulated, 2);
+      products += (waits.logged - mean.logged) * (waits.simulated - mean.simulated);
+    }
+    const double error = mean.simulated == mean.logged ? 0 : mean.simulated / mean.logged - 1;
+    const double correlation = products / std::sqrt(squares.logged * squares.simulated);
+    const double lost_share = lost / (lost + count);
+    const bool is_poor = std::abs(error) > 0.35 || correlation < 0.3 || lost_share > 0.1;
+    const bool is_good = std::abs(error) <= 0.15 && !(correlation < 0.6) && lost_share <= 0.01;
+    return Datum()
+        .set("mean_wait_error", error)
+        .set("correlation", correlation)
+        .set("lost_share", lost_share)
+        .set("verdict", is_poor ? "poor" : (is_good ? "good" : "rough"));
+  }
+
+ private:
+  struct Waits {
+    double logged = 0;
+    double simulated = 0;
+    double replays = 0;
+  };
+
+  std::map<RunKey, Waits> waits_;
+};
+
+/// Gives the baseline's jobs the names that edits gave them, so that a new queue is compared with the same jobs before.
+void rename_as_edited(JobTable& baseline, const JobTable& changed) {
+  std::map<RunKey, Row> rows;
+  for (Row row = 0; row < changed.size(); ++row) rows[key_of(changed, row, changed.logged_start)] = row;
+  for (Row row = 0; row < baseline.size(); ++row) {
+    const auto found = rows.find(key_of(baseline, row, baseline.logged_start));
+    if (found == rows.end()) continue;
+    for (const auto column : {&JobTable::user, &JobTable::group, &JobTable::account, &JobTable::queue, &JobTable::qos})
+      (baseline.*column).set(row, (changed.*column)[found->second]);
+  }
 }
 
 /// The mean of each figure, and of its difference, over pairs of records.
@@ -83,77 +117,94 @@ Datum paired(const std::vector<const Datum*>& before, const std::vector<const Da
 
 class Comparison {
  public:
-  Comparison(const Settings& baseline, const Settings& changed, const Log& files, std::size_t seeds)
-      : scenarios_{baseline, changed}, files_(files), seeds_(seeds), runs_(2 * seeds) {}
+  Comparison(const Settings& baseline, const Settings& changed, const Log& files, std::size_t seeds,
+             std::span<const std::string> by)
+      : scenarios_{baseline, changed}, files_(files), groupings_(by.begin(), by.end()), pairs_(seeds) {
+    for (const std::string_view key : usual_groupings) {
+      if (std::ranges::count(groupings_, key) == 0) groupings_.push_back(key);
+    }
+  }
 
   Datum run() {
     // A model that draws nothing at random gets its spread from small delays, as real submissions have.
-    const std::size_t first_seeds = std::min<std::size_t>(seeds_, 2);
-    parallel_for(2 * first_seeds, [&](std::size_t index) { simulate(index); });
+    const std::size_t first_seeds = std::min<std::size_t>(pairs_.size(), 2);
+    parallel_for(first_seeds, [&](std::size_t seed) { simulate_pair(seed); });
     const auto repeats_itself = [&](std::size_t side) {
-      return runs_[side].summary["mean_wait"].number() == runs_[2 + side].summary["mean_wait"].number();
+      return pairs_[0][side].summary["mean_wait"].number() == pairs_[1][side].summary["mean_wait"].number();
     };
-    if (seeds_ > 1 && repeats_itself(0) && repeats_itself(1))
-      jitter_ = std::min(minute, runs_[0].summary["makespan"].number() / runs_[0].summary["jobs"].number() / 2);
-    const std::size_t done = jitter_ > 0 ? 2 : 2 * first_seeds;
-    parallel_for(runs_.size() - done, [&](std::size_t index) { simulate(done + index); });
+    const Datum& first = pairs_[0][0].summary;
+    if (first_seeds > 1 && repeats_itself(0) && repeats_itself(1))
+      jitter_ = std::min(minute, first["makespan"].number() / first["jobs"].number() / 2);
+    const std::size_t done = jitter_ > 0 ? 1 : first_seeds;
+    parallel_for(pairs_.size() - done, [&](std::size_t index) { simulate_pair(done + index); });
 
-    Waits waits;
-    for (std::size_t seed = 0; seed < seeds_; ++seed)
-      add_waits(runs_[0].workload, runs_[2 * seed].jobs, 1.0 / static_cast<double>(seeds_), waits);
+    Match match(logged_);
+    for (const Pair& pair : pairs_) match.add(pair[0].jobs);
     Datum findings = paired(of_side(0), of_side(1));
-    findings.set("seeds", seeds_)
+    findings.set("seeds", pairs_.size())
         .set("jitter", jitter_)
-        .set("logged", runs_[0].summary["logged"])
-        .set("match", match_of(waits));
-    for (const std::string_view key : groupings) findings.set(fmt::format("by_{}", key), by(key));
+        .set("logged", first["logged"])
+        .set("match", std::move(match).verdict());
+    for (const std::string_view key : groupings_) findings.set(fmt::format("by_{}", key), by(key));
     return findings;
   }
 
  private:
-  struct Outcome {
-    Datum summary;
-    Workload workload;
-    JobTable jobs;
-  };
+  using Pair = std::array<Result, 2>;  ///< The baseline's and the changed one's, under one seed.
 
-  void simulate(std::size_t index) {
-    Settings settings = scenarios_[index % 2];
+  Result simulate(std::size_t side, std::size_t later_seed) {
+    Settings settings = scenarios_[side];
     const Scope scenario(settings);
     const Place here{"--seeds", 1};
-    const std::int64_t seed = scenario.integer("seed") + static_cast<std::int64_t>(index / 2);
+    const std::int64_t seed = scenario.integer("seed") + static_cast<std::int64_t>(later_seed);
     // Generated jobs stay those of the first seed.
     Log log = with_generated_jobs(scenario, files_);
     settings.set("seed", std::to_string(seed), here);
     if (jitter_ > 0) settings.set("workload.jitter", fmt::format("{}", jitter_), here);
     const Simulation simulation(settings, prepare_workload(scenario, std::move(log)));
-    Result result = run_model(simulation);
-    for (const std::string_view key : groupings) result.summary.set(key, metrics_by(key, result.jobs, {}));
-    runs_[index] = {std::move(result.summary), index == 0 ? simulation.workload() : Workload(),
-                    index % 2 == 0 ? std::move(result.jobs) : JobTable()};
+    if (later_seed == 0 && side == 0) logged_ = simulation.workload().logged;
+    return run_model(simulation);
+  }
+
+  void simulate_pair(std::size_t seed) {
+    Pair pair;
+    parallel_for(2, [&](std::size_t side) { pair[side] = simulate(side, seed); });
+    if (edits_jobs_) rename_as_edited(pair[0].jobs, pair[1].jobs);
+    for (Result& result : pair) {
+      result.summary.set("cut_at_limit", known_or(result.summary["adjusted"]["cut_at_limit"].number(), 0));
+      // A job stays in the size that it asked for, whatever it is given.
+      result.jobs.allocated_cores = {};
+      for (const std::string_view key : groupings_) result.summary.set(key, metrics_by(key, result.jobs, {}));
+    }
+    pairs_[seed] = {Result{std::move(pair[0].jobs), std::move(pair[0].summary)},
+                    Result{{}, std::move(pair[1].summary)}};
   }
 
   [[nodiscard]] std::vector<const Datum*> of_side(std::size_t side) const {
     std::vector<const Datum*> summaries;
-    for (std::size_t index = side; index < runs_.size(); index += 2) summaries.push_back(&runs_[index].summary);
+    summaries.reserve(pairs_.size());
+    for (const Pair& pair : pairs_) summaries.push_back(&pair[side].summary);
     return summaries;
   }
 
   /// The groups that have jobs in every run, from the one that gains most to the one that loses most.
   [[nodiscard]] Datum by(std::string_view key) const {
     std::map<std::string, std::array<std::vector<const Datum*>, 2>> groups;
-    for (std::size_t index = 0; index < runs_.size(); ++index) {
-      for (const Datum& group : runs_[index].summary[key].items()) {
-        if (!group[key].is_null() && !group["mean_wait"].is_null())
-          groups[group[key].text()][index % 2].push_back(&group);
+    for (const std::size_t side : {0, 1}) {
+      for (const Datum* summary : of_side(side)) {
+        for (const Datum& group : (*summary)[key].items()) {
+          if (!group["mean_wait"].is_null())
+            groups[group[key].is_null() ? "" : group[key].text()][side].push_back(&group);
+        }
       }
     }
     std::vector<Datum> rows;
     for (const auto& [name, sides] : groups) {
-      if (sides[0].size() + sides[1].size() < runs_.size()) continue;
+      if (sides[0].size() + sides[1].size() < 2 * pairs_.size()) continue;
       const Datum figures = paired(sides[0], sides[1]);
-      Datum& row = rows.emplace_back().set(key, name).set("jobs", figures["baseline"]["jobs"]);
+      Datum& row = rows.emplace_back().set(key, name.empty() ? Datum() : name).set("jobs", figures["baseline"]["jobs"]);
       for (const std::string& part : figures.keys()) row.set(part, figures[part]["mean_wait"]);
+      row.set("baseline_p95", figures["baseline"]["p95_wait"]).set("changed_p95", figures["changed"]["p95_wait"]);
     }
     std::ranges::stable_sort(rows, {}, [](const Datum& row) { return row["difference"].number(); });
     Datum list = Datum::list();
@@ -163,9 +214,11 @@ class Comparison {
 
   std::array<Settings, 2> scenarios_;
   const Log& files_;
-  std::size_t seeds_;
+  std::vector<std::string_view> groupings_;
+  bool edits_jobs_ = Scope(scenarios_[1]).table("workload").has("edit");
   Seconds jitter_ = 0;
-  std::vector<Outcome> runs_;  ///< The baseline's and the changed one's, for each seed in turn.
+  JobTable logged_;
+  std::vector<Pair> pairs_;
 };
 
 }  // namespace
@@ -177,13 +230,14 @@ bool is_a_change(std::string_view key) {
 }
 
 Datum match_with_log(const Workload& workload, const JobTable& runs) {
-  Waits waits;
-  add_waits(workload, runs, 1, waits);
-  return match_of(waits);
+  Match match(workload.logged);
+  match.add(runs);
+  return std::move(match).verdict();
 }
 
-Datum compare(const Settings& baseline, const Settings& changed, const Log& files, std::size_t seeds) {
-  return Comparison(baseline, changed, files, seeds).run();
+Datum compare(const Settings& baseline, const Settings& changed, const Log& files, std::size_t seeds,
+              std::span<const std::string> by) {
+  return Comparison(baseline, changed, files, seeds, by).run();
 }
 
 }  // namespace gridwright

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
+#include <string>
 #include <string_view>
 
 #include <gridwright/core/settings.hpp>
@@ -13,12 +15,14 @@ namespace gridwright {
 bool is_a_change(std::string_view key);
 
 /// How well simulated waits match the logged ones: `mean_wait_error` as a share of the logged mean, their
-/// `correlation`, and a `verdict` of `good`, `rough` or `poor`. Null if the log has no start times.
+/// `correlation`, the `lost_share` of logged runs that were not replayed, and a `verdict` of `good`, `rough` or `poor`.
+/// Null if the log has no start times.
 Datum match_with_log(const Workload& workload, const JobTable& runs);
 
 /// Runs two scenarios on the same files with each of some seeds. Gives the mean figures as `baseline` and `changed`,
-/// each figure's `difference` with its 95% `noise`, the same for mean waits `by_user`, `by_account` and `by_size`, and
-/// the baseline's `match` with the log.
-Datum compare(const Settings& baseline, const Settings& changed, const Log& files, std::size_t seeds);
+/// each figure's `difference` with its 95% `noise`, the same for mean waits `by_user`, `by_account`, `by_queue`,
+/// `by_qos`, `by_size` and by any further keys, and the baseline's `match` with the log.
+Datum compare(const Settings& baseline, const Settings& changed, const Log& files, std::size_t seeds,
+              std::span<const std::string> by = {});
 
 }  // namespace gridwright

@@ -25,7 +25,7 @@ Result simulate(Settings& settings, const SimulateOptions& options) {
   for (const std::string& key : options.by)
     result.summary.set("by_" + key, metrics_by(key, result.jobs, workload->logged));
   if (options.baseline) {
-    result.summary.set("comparison", compare(*options.baseline, settings, files, options.seeds));
+    result.summary.set("comparison", compare(*options.baseline, settings, files, options.seeds, options.by));
   } else if (options.is_matched && workload != nullptr) {
     result.summary.set("match", match_with_log(*workload, result.jobs));
   }
