@@ -13,7 +13,7 @@ all:
 	@cmake --build --preset release --target programs
 
 demo: all
-	$(PROGRAM) simulate examples/cluster.swf --policy easy --by size
+	$(PROGRAM) simulate examples/slurm/site.toml --set config.PriorityWeightFairshare=20000
 
 test:
 	@scripts/install-packages build test

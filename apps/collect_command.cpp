@@ -42,9 +42,16 @@ sacctmgr --parsable2 show reservation cluster="$cluster" start="$from" end="$to"
 # Usage as it is now. Keep it for a log that begins today.
 sshare --all --parsable2 --format Account,User,Partition,RawShares,RawUsage > shares.txt
 
-# Then, on any machine:
-#   gridwright simulate jobs.sacct.gz --config slurm.conf --config config.txt --config associations.cfg \
-#     --config qos.txt --config events.txt --config reservations.txt
+cat > site.toml << END
+config_files = ["slurm.conf", "config.txt", "associations.cfg", "qos.txt", "events.txt", "reservations.txt"]
+
+[workload]
+file = "jobs.sacct.gz"
+# Fair share starts empty. To let it fill, move this a week later and add: warmup = "7d"
+from = "$from"
+END
+
+# Then, on any machine: gridwright simulate site.toml
 )";
 
 constexpr std::string_view lsf_script =

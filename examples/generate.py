@@ -6,9 +6,11 @@ Run it after `make`, from anywhere: python3 examples/generate.py
 import csv
 import math
 import random
+import re
 import subprocess
 import tempfile
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -16,6 +18,7 @@ PROGRAM = HERE.parent / "build/release/bin/gridwright"
 MARCH_2025 = 1740787200
 HOUR = 3600
 DAY = 24 * HOUR
+GIB = 1024
 
 Job = dict[str, int | str]
 
@@ -95,6 +98,56 @@ def maui_site() -> None:
     (HERE / "maui/resource.trace").write_text("".join(node.format(number) + "\n" for number in range(1, 33)))
 
 
+def stamp(time: int) -> str:
+    return f"{datetime.fromtimestamp(time, UTC):%Y-%m-%dT%H:%M:%S}"
+
+
+def slurm_job(draw: random.Random) -> Job:
+    """Physics runs wide jobs, biology small ones with much memory, and chemistry also has nodes of its own."""
+    account = draw.choice(["physics"] * 3 + ["biology"] * 3 + ["chemistry"] * 2 + ["vision"] * 2)
+    job: Job = {"user": f"{account[:3]}{draw.randint(1, 3)}", "account": account, "queue": "batch", "gpus": 0}
+    limits = [0.5, 2, 8, 24, 48, 96, 168]
+    if account == "vision" or (account == "biology" and draw.random() < 0.3):
+        gpus = draw.choice([1, 2, 4]) if account == "vision" else 1
+        size: Job = {"nodes": 1, "cores": gpus * (2 if account == "vision" else 8), "memory": 30 * GIB * gpus}
+        return job | size | {"queue": "gpu", "gpus": gpus} | timing(draw, 7500, limits[:5])
+    if account == "biology":
+        cores = draw.choice([1, 2, 4, 8])
+        return job | {"nodes": 1, "cores": cores, "memory": 8 * GIB * cores} | timing(draw, 12_000, limits)
+    if account == "chemistry" and draw.random() < 0.35:
+        return job | {"queue": "chem", "nodes": 1, "cores": 32, "memory": 64 * GIB} | timing(draw, 9000, limits)
+    nodes = draw.choice([1, 1, 2, 2, 4, 4, 4, 8, 16] if account == "physics" else [1, 1, 2])
+    return job | {"nodes": nodes, "cores": 32 * nodes, "memory": 64 * GIB} | timing(draw, 4600, limits)
+
+
+def sacct_line(job: dict[str, str]) -> str:
+    gpus = f",gres/gpu={job['gpus']}" if job["gpus"] != "0" else ""
+    tres = f"cpu={job['cores']},mem={int(job['memory']) * int(job['nodes']) // GIB}G,node={job['nodes']}{gpus}"
+    state = "NODE_FAIL" if job["state"] == "requeued" else "COMPLETED"
+    names = [job[key] for key in ("id", "user", "account", "queue")]
+    times = [job[key] for key in ("submit", "eligible", "start", "end")]
+    return "|".join(
+        [*names, "normal", state, *times, str(int(job["limit"]) // 60), tres, re.sub(r"\*\d+", "", job["hosts"])]
+    )
+
+
+def slurm_site() -> None:
+    """What sacct shows of March: with the jobs of February that had not ended by then."""
+    draw = random.Random(3)
+    jobs: list[Job] = []
+    for time in arrivals(draw, 38, 82):
+        submit = MARCH_2025 - 7 * DAY + time
+        held = draw.randrange(6 * HOUR) if draw.random() < 0.05 else 0
+        times: Job = {"id": 1001 + len(jobs), "submit": stamp(submit), "eligible": submit + held}
+        jobs.append(times | slurm_job(draw))
+    files = ["slurm.conf", "associations.cfg", "qos.txt", "events.txt", "reservations.txt"]
+    options = [word for name in files for word in ("--config", str(HERE / "slurm" / name))]
+    runs = [job for job in replayed(jobs, *options, "--seed", "1000") if int(job["end"]) > MARCH_2025]
+    header = "JobID|User|Account|Partition|QOS|State|Submit|Eligible|Start|End|TimelimitRaw|AllocTRES|NodeList"
+    (HERE / "slurm/jobs.sacct").write_text("\n".join([header, *map(sacct_line, runs)]) + "\n")
+
+
 if __name__ == "__main__":
     cluster_swf()
     maui_site()
+    slurm_site()

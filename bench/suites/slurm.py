@@ -65,7 +65,7 @@ def measure() -> str:
     rows = [
         row(
             "A week of UB-HPC, under its own files",
-            [PROGRAM, "simulate", site / "jobs.csv", *files, "--skip-bad"],
+            [PROGRAM, "simulate", site / "jobs.csv", *files],
             5,
             unit,
         ),

@@ -66,10 +66,8 @@ def test_a_plan_fences_off_whole_nodes(gridwright):
 
 
 def test_the_seed_sets_the_timers(gridwright):
-    example = gridwright.root / "examples/slurm"
-
     def waits(seed):
-        return gridwright.json("simulate", example / "jobs.csv", "--config", example / "slurm.conf", "--seed", seed)
+        return gridwright.json("simulate", gridwright.root / "examples/slurm/site.toml", "--seed", seed)
 
     assert waits(1) == waits(1)
     assert len({waits(seed)["mean_wait"] for seed in range(1, 6)}) > 1

@@ -1,5 +1,6 @@
 """Slurm's files as people write them, bad ones, and the commands that export them."""
 
+import os
 import subprocess
 
 import pytest
@@ -13,7 +14,7 @@ JOBS = "submit,runtime,limit,cores,user,account,queue,qos\n0,10,60,1,x,y,z,w\n"
 def example(gridwright):
     folder = gridwright.root / "examples/slurm"
     files = [word for name in ("slurm.conf", "associations.cfg", "qos.txt") for word in ("--config", folder / name)]
-    return [folder / "jobs.csv", *files]
+    return [folder / "jobs.sacct", *files]
 
 
 def test_syntax(gridwright):
@@ -86,7 +87,7 @@ def test_bad_files(gridwright, text, message):
         ("partition.bacth.MaxTime=1", "did you mean 'batch'?"),
         ("user.user9.MaxJobs=1", "there is no user 'user9'"),
         ("account.physics.MaxJob=1", "did you mean 'MaxJobs'?"),
-        ("qos.hihg.Priority=1", "did you mean 'high'?"),
+        ("qos.nromal.Priority=1", "did you mean 'normal'?"),
         ("node.n9.RealMemory=1", "there is no node 'n9'"),
         ("node.n9.CPUs=1", "these nodes are in no partition"),
         ("FairShareDampeningFactor=2", "only with PriorityFlags=NO_FAIR_TREE"),
@@ -116,7 +117,7 @@ def test_names_that_the_configuration_lacks(gridwright, example):
 
 def test_another_policy_on_the_same_machine(gridwright, example):
     summary, _ = gridwright.simulate(*example, "--policy", "easy")
-    assert summary["completed"] == 12
+    assert summary["completed"] == len(example[0].read_text().splitlines()) - 1
 
 
 @pytest.mark.parametrize("system", ["slurm", "lsf", "pbs"])
@@ -130,3 +131,27 @@ def test_collect_asks_slurm_for_what_a_replay_needs(gridwright):
     script = gridwright.run("collect", "slurm").stdout
     assert all(word in script for word in ("TZ=UTC", "--duplicates", "Eligible", "Constraints", "sacctmgr dump"))
     assert "slurm, lsf or pbs" in gridwright.error("collect", "condor")
+
+
+def test_what_collect_exports_can_be_simulated(gridwright):
+    """Stand-ins for Slurm's commands print the bundled site."""
+    site = gridwright.root / "examples/slurm"
+    commands = {
+        "scontrol": f"printf 'Configuration data as of now\\nClusterName = example\\nSLURM_CONF = {site}/slurm.conf\\n'",
+        "sacct": f"cat {site}/jobs.sacct",
+        "sshare": "echo 'Account|User|Partition|RawShares|RawUsage'",
+        "sacctmgr": f"""case "$*" in
+            "dump example file="*) cp {site}/associations.cfg "${{3#file=}}" ;;
+            *"show qos"*) cat {site}/qos.txt ;;
+            *"show event"*) cat {site}/events.txt ;;
+            *"show reservation"*) head -1 {site}/reservations.txt ;;
+            esac""",
+    }
+    for name, body in commands.items():
+        (gridwright.folder / gridwright.write(f"bin/{name}", f"#!/bin/sh\n{body}\n")).chmod(0o755)
+    script = gridwright.run("collect", "slurm", "--from", "2025-03-01", "--to", "2025-04-01").stdout
+    environment = os.environ | {"PATH": f"{gridwright.folder}/bin{os.pathsep}{os.environ['PATH']}"}
+    subprocess.run(["sh", "-e"], input=script, text=True, check=True, cwd=gridwright.folder, env=environment)
+    summary, _ = gridwright.simulate("site.toml")
+    assert summary["mean_wait"] == pytest.approx(summary["logged"]["mean_wait"], rel=0.25)
+    assert summary["skipped"]["not_measured"] > 0

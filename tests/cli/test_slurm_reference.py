@@ -104,6 +104,6 @@ def test_sites_load_with_their_totals(gridwright, reference):
 def test_a_production_week_passes_the_audit(gridwright, reference):
     folder = reference / "slurm/ub-hpc"
     files = configs(folder, "slurm.conf", "associations.cfg", "qos.txt", "gres.conf", "topology.conf")
-    summary = gridwright.json("simulate", folder / "jobs.csv", *files, "--skip-bad", "--audit")
-    assert summary["jobs"] >= 19_577
+    summary = gridwright.json("simulate", folder / "jobs.csv", *files, "--audit")
+    assert summary["jobs"] == 19_579
     assert summary["lost_core_seconds"] == 0

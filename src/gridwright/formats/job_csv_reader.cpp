@@ -106,6 +106,7 @@ class JobRows {
   }
 
   [[nodiscard]] bool has_dates() const { return has_dates_; }
+  [[nodiscard]] bool has_partly_exclusive() const { return has_partly_exclusive_; }
 
  private:
   void add_job(std::span<const std::string_view> cells, JobTable& jobs, std::string& scratch) {
@@ -159,6 +160,10 @@ class JobRows {
     if (const double value = plain_digits(cell); value >= 0 && is_valid_cell(column.type, value)) return value;
     if (!is_digit(cell.front())) {
       if (column.name == "limit" && is_one_of(cell, "unlimited infinite inf partition_limit")) return forever;
+      if (column.name == "exclusive" && is_one_of(cell, "user mcs topo")) {
+        has_partly_exclusive_ = true;
+        return 1;
+      }
       if (is_missing_cell(cell) || (column.name == "limit" && cell == "-1")) return unknown<double>;
     }
     try {
@@ -180,6 +185,7 @@ class JobRows {
   CsvNumbers numbers_;
   Clock clock_;
   std::atomic<bool> has_dates_ = false;
+  std::atomic<bool> has_partly_exclusive_ = false;
 };
 
 }  // namespace
@@ -209,6 +215,8 @@ Log read_job_csv(Input& input, const ReadOptions& options) {
         Place{input.name()}.locate("submit is read as seconds, but looks like a spreadsheet's count of days; if it is, "
                                    "format the column as dates"));
   }
+  if (rows.has_partly_exclusive())
+    log.notices.emplace_back("jobs whose `exclusive` is user, mcs or topo are taken to share their nodes with nobody");
   return log;
 }
 
