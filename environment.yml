@@ -11,6 +11,7 @@ dependencies:
   - cmake>=3.25
   - make
   - ninja
+  - nodejs>=18
   - pkg-config
 
   - cli11

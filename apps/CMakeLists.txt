@@ -12,7 +12,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "main\\.cpp$")
 add_library(gridwright_commands OBJECT ${sources} ${CMAKE_CURRENT_BINARY_DIR}/commands.cpp)
 target_include_directories(gridwright_commands PRIVATE .)
-target_link_libraries(gridwright_commands PUBLIC gridwright::study PRIVATE CLI11::CLI11)
+target_link_libraries(gridwright_commands PUBLIC gridwright::report PRIVATE CLI11::CLI11)
 # Parsing a command line is never the slow part, and optimising CLI11 is.
 set_property(SOURCE command_line.cpp PROPERTY COMPILE_OPTIONS -O1)
 

@@ -2,11 +2,13 @@
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/datum_text.hpp>
+#include <gridwright/study/result_files.hpp>
 #include <gridwright/study/simulate.hpp>
 
 #include "command.hpp"
 #include "comparison_text.hpp"
 #include "printing.hpp"
+#include "report_options.hpp"
 #include "scenario_options.hpp"
 #include "summary_text.hpp"
 
@@ -50,7 +52,7 @@ void run(const Arguments& arguments) {
   const bool is_configured = Scope(settings).has("config_files");
   SimulateOptions options{.by = arguments.items("by"),
                           .seeds = seeds_to_compare(arguments, format, is_configured),
-                          .is_matched = is_configured && format == Format::table,
+                          .is_matched = (wants_report(arguments) || format == Format::table) && is_configured,
                           .is_audited = arguments.has("audit"),
                           .folder = arguments.value("out"),
                           .on_notices = print_notices};
@@ -58,7 +60,11 @@ void run(const Arguments& arguments) {
   if (options.seeds > 0) options.baseline = baseline_of(arguments);
   if (!options.baseline && arguments.has("seeds"))
     throw InputError("--seeds compares a change with the baseline; make one with --set");
-  print_result(simulate(settings, options).summary, options.by, format);
+  const Result result = simulate(settings, options);
+  write_report("simulate", arguments, [&](const ReportOptions& page) {
+    return report_html({source_in_memory(result.summary, result.jobs, result_files(settings, result))}, page);
+  });
+  print_result(result.summary, options.by, format);
 }
 
 }  // namespace
@@ -74,6 +80,8 @@ Command simulate_command() {
               {"audit", "", "Check the schedule with an independent checker"},
               {"out", "DIR", "Write jobs.csv, summary.json and scenario.toml there"},
               format_option,
+              report_option,
+              anonymize_option,
           }),
           .example = "gridwright simulate examples/cluster.swf --policy conservative --by size",
           .run = run};

@@ -9,6 +9,7 @@
 
 #include "command.hpp"
 #include "printing.hpp"
+#include "report_options.hpp"
 #include "scenario_options.hpp"
 #include "usage_text.hpp"
 
@@ -44,7 +45,8 @@ UsageRequest request_of(const Arguments& arguments) {
       .filter = given(arguments, "filter"),
       .charge = static_cast<ChargeRule>(arguments.choice("charge", {"higher", "allocated", "cpu", "billing"})),
       .rates_file = given(arguments, "rates"),
-      .sort = given(arguments, "sort")};
+      .sort = given(arguments, "sort"),
+      .is_reported = wants_report(arguments)};
   print_notices(check_settings_were_used(settings));
   for (const Option& option : name_options) {
     if (!given(arguments, option.name).empty()) request.only.emplace(option.name, arguments.items(option.name));
@@ -86,6 +88,7 @@ void print_allocations(const UsageStudy& study, Format format) {
 void usage(const Arguments& arguments) {
   const Format format = chosen_format(arguments);
   const UsageStudy study(request_of(arguments));
+  write_report("usage", arguments, [&](const ReportOptions& options) { return usage_report_html(study, options); });
   if (arguments.has("allocations")) {
     print_allocations(study, format);
   } else if (format == Format::table) {
@@ -115,7 +118,7 @@ Command usage_command() {
   };
   options.insert(options.end(), name_options.begin(), name_options.end());
   options.push_back({"filter", "CONDITION", "Keep the jobs that match, such as 'state = failed and cores >= 64'"});
-  options.push_back(format_option);
+  options.insert(options.end(), {format_option, report_option, anonymize_option});
   for (const Option& option : with_log_options({})) options.push_back(option);
   return {
       .name = "usage",

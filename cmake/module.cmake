@@ -16,3 +16,13 @@ function(gridwright_module name)
   list(TRANSFORM ARG_USES PREPEND gridwright::)
   target_link_libraries(gridwright_${name} PUBLIC ${ARG_USES} PRIVATE ${ARG_LIBRARIES})
 endfunction()
+
+# gridwright_embed_bundles(TARGET SOURCE BUNDLE...)
+#
+# Lets SOURCE use GRIDWRIGHT_EMBED on the bundles that are built from web/.
+function(gridwright_embed_bundles target source)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_BINARY_DIR}/web/ OUTPUT_VARIABLE bundles)
+  set_source_files_properties(${source} PROPERTIES
+    OBJECT_DEPENDS "${bundles}" COMPILE_DEFINITIONS GRIDWRIGHT_BUNDLES="${PROJECT_BINARY_DIR}/web/")
+  add_dependencies(${target} web_bundles)
+endfunction()

@@ -67,6 +67,8 @@ std::string dump(const Datum& datum, int indent) {
 
 std::string to_json(const Datum& datum) { return dump(datum, 2) + '\n'; }
 
+std::string to_json_line(const Datum& datum) { return dump(datum, -1); }
+
 void write_json_rows(std::size_t count, const RowMaker& row, const Datum& rest, Output& output) {
   output.write("{\n  \"rows\": [");
   for (std::size_t i = 0; i < count; ++i) output.write((i == 0 ? "\n    " : ",\n    ") + dump(row(i), -1));

@@ -14,6 +14,9 @@ namespace gridwright {
 /// Indented, with a final newline. Control characters are escaped, and bytes that are not UTF-8 become U+FFFD.
 std::string to_json(const Datum& datum);
 
+/// The same on one line, without the newline.
+std::string to_json_line(const Datum& datum);
+
 /// A row for each record of a list, or one row for a record. Nested records become dotted columns, and text is made
 /// printable.
 std::string to_csv(const Datum& rows);

@@ -42,4 +42,22 @@ void OutputFile::commit() {
   draft_.clear();
 }
 
+std::string written_text(const std::function<void(Output&)>& write) {
+  struct Memory {
+    char* text = nullptr;
+    std::size_t size = 0;
+    std::FILE* stream = open_memstream(&text, &size);
+
+    ~Memory() {
+      if (stream != nullptr) std::fclose(stream);
+      std::free(text);
+    }
+  } memory;
+  if (memory.stream == nullptr) throw std::bad_alloc();
+  Output output(memory.stream, "to memory");
+  write(output);
+  output.flush();
+  return {memory.text, memory.size};
+}
+
 }  // namespace gridwright

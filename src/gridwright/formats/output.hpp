@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdio>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -38,5 +39,8 @@ class OutputFile : public Output {
  private:
   std::string draft_;
 };
+
+/// What `write` writes.
+std::string written_text(const std::function<void(Output&)>& write);
 
 }  // namespace gridwright

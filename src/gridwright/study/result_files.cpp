@@ -27,14 +27,18 @@ void check_result_can_be_saved(const std::string& folder, const Settings& settin
   check_result_folder(folder, std::vector<std::string>{"jobs.csv", "scenario.toml"}, inputs_of(settings));
 }
 
-void save_result(const std::string& folder, const Settings& settings, const Result& result) {
+std::vector<ResultFile> result_files(const Settings& settings, const Result& result) {
   std::vector<ResultFile> files{
       {"jobs.csv", [&](Output& output) { write_job_csv(result.jobs, output); }},
       {"scenario.toml", [&](Output& output) { output.write(resolved_toml(settings)); }},
   };
   std::ranges::copy(result.files, std::back_inserter(files));
   if (result.grid) std::ranges::copy(result.grid->files(result.jobs), std::back_inserter(files));
-  write_result_folder(folder, files, result.summary, inputs_of(settings));
+  return files;
+}
+
+void save_result(const std::string& folder, const Settings& settings, const Result& result) {
+  write_result_folder(folder, result_files(settings, result), result.summary, inputs_of(settings));
 }
 
 }  // namespace gridwright

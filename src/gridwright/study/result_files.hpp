@@ -10,7 +10,10 @@ namespace gridwright {
 /// Throws InputError at once if `save_result` would refuse the folder.
 void check_result_can_be_saved(const std::string& folder, const Settings& settings);
 
-/// Writes `jobs.csv`, `summary.json`, the `scenario.toml` that repeats the run, and the model's own tables.
+/// `jobs.csv`, the `scenario.toml` that repeats the run, and the model's own tables. They refer to both arguments.
+std::vector<ResultFile> result_files(const Settings& settings, const Result& result);
+
+/// Writes those and `summary.json`.
 void save_result(const std::string& folder, const Settings& settings, const Result& result);
 
 }  // namespace gridwright

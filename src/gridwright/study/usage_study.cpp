@@ -29,7 +29,7 @@ Log read_for(const UsageRequest& request) {
   options.wanted = {.requests = may_need_any,
                     .allocated_memory = may_need_any || has_rates,
                     .billing = may_need_any || request.charge == ChargeRule::billing,
-                    .affiliations = may_need_any || has_rates || !is_by_user,
+                    .affiliations = may_need_any || has_rates || !is_by_user || request.is_reported,
                     .name = request.filter.find("name") != std::string::npos,
                     .hosts = request.filter.find("hosts") != std::string::npos};
   return read_logs(request.logs, options);
@@ -148,6 +148,8 @@ UsageQuery query_for(const UsageRequest& request, Log& log, const std::optional<
   return query;
 }
 
+bool is_by_job(const UsageQuery& query) { return std::ranges::count(query.keys, "job") > 0; }
+
 Datum text_or_null(std::string_view text) { return text.empty() ? Datum() : Datum(text); }
 
 }  // namespace
@@ -167,8 +169,6 @@ double UsageStudy::money(Amount smallest_units) const {
   return static_cast<double>(smallest_units) / std::pow(10, rates_ ? rates_->decimals : 0);
 }
 
-bool UsageStudy::is_by_job() const { return std::ranges::count(query_.keys, "job") > 0; }
-
 Datum UsageStudy::terms() const {
   Datum terms;
   terms.set("zone", query_.zone.name()).set("from", moment(query_.window.from)).set("to", moment(query_.window.to));
@@ -180,7 +180,7 @@ Datum UsageStudy::terms() const {
 std::vector<std::string> UsageStudy::labels() const {
   std::vector<std::string> labels = query_.keys;
   for (const std::string_view detail : run_details) {
-    if (is_by_job() && std::ranges::count(labels, detail) == 0) labels.emplace_back(detail);
+    if (is_by_job(query_) && std::ranges::count(labels, detail) == 0) labels.emplace_back(detail);
   }
   return labels;
 }
@@ -192,13 +192,23 @@ Datum UsageStudy::figures(const UsageLine& line) const {
   return figures.set("memory_gib_seconds", to_seconds(line.usage.memory) / mebibyte).set("cost", money(line.cost));
 }
 
-Datum UsageStudy::row(std::size_t position) const {
-  const UsageLine& line = report_.lines()[position];
+std::vector<Datum> UsageStudy::rows_by(std::vector<std::string> keys, const std::string& sort, std::size_t top) const {
+  UsageQuery query = query_;
+  query.keys = std::move(keys);
+  query.rank = rank_for({.sort = sort}, rates_.has_value());
+  query.top = top;
+  const UsageReport report(log_.jobs, query);
+  std::vector<Datum> rows;
+  for (const UsageLine& line : report.lines()) rows.push_back(row(query, report, line));
+  return rows;
+}
+
+Datum UsageStudy::row(const UsageQuery& query, const UsageReport& report, const UsageLine& line) const {
   const JobTable& jobs = log_.jobs;
   Datum row;
-  for (std::size_t key = 0; key < query_.keys.size(); ++key)
-    row.set(query_.keys[key], text_or_null(report_.label(line, key)));
-  if (is_by_job()) {
+  for (std::size_t key = 0; key < query.keys.size(); ++key)
+    row.set(query.keys[key], text_or_null(report.label(line, key)));
+  if (is_by_job(query)) {
     row.set("user", text_or_null(jobs.user[line.row])).set("account", text_or_null(jobs.account[line.row]));
     row.set("queue", text_or_null(jobs.queue[line.row])).set("state", text_or_null(to_string(jobs.state[line.row])));
     row.set("start", moment(jobs.start[line.row])).set("cores", jobs.cores_held(line.row));

@@ -26,6 +26,7 @@ struct UsageRequest {
   std::string rates_file;
   std::string sort;  ///< A figure, with or without its unit.
   std::optional<std::size_t> top;
+  bool is_reported = false;  ///< Whether `rows_by` will be asked for other keys.
 };
 
 /// Reads the logs and answers the request. Throws InputError.
@@ -43,7 +44,13 @@ class UsageStudy {
 
   /// Rows are made on demand, since there may be one for each of millions of runs.
   [[nodiscard]] std::size_t size() const { return report_.lines().size(); }
-  [[nodiscard]] Datum row(std::size_t position) const;
+  [[nodiscard]] Datum row(std::size_t position) const { return row(query_, report_, report_.lines()[position]); }
+
+  /// The rows that the request would give with other keys, order and `top`.
+  [[nodiscard]] std::vector<Datum> rows_by(std::vector<std::string> keys, const std::string& sort = {},
+                                           std::size_t top = SIZE_MAX) const;
+
+  [[nodiscard]] const JobTable& jobs() const { return log_.jobs; }
 
   /// The sum of the rows that are not among the top ones; null if there are none.
   [[nodiscard]] Datum others() const;
@@ -61,7 +68,7 @@ class UsageStudy {
   [[nodiscard]] Datum figures(const UsageLine& line) const;
   [[nodiscard]] Datum moment(Time time) const;
   [[nodiscard]] double money(Amount smallest_units) const;
-  [[nodiscard]] bool is_by_job() const;
+  [[nodiscard]] Datum row(const UsageQuery& query, const UsageReport& report, const UsageLine& line) const;
 
   Log log_;
   std::optional<Rates> rates_;

@@ -3,6 +3,7 @@
 #include <map>
 
 #include <gridwright/formats/csv.hpp>
+#include <gridwright/model/platform/sketch.hpp>
 #include <gridwright/study/grid/grid_results.hpp>
 
 namespace gridwright {
@@ -74,6 +75,15 @@ void write_links(const GridResult& result, Output& output) {
   }
 }
 
+void write_topology(const Platform& platform, Output& output) {
+  CsvWriter csv(output, "name,kind,neighbours");
+  for (const SketchVertex& vertex : sketch_of(platform)) {
+    std::string rows;
+    for (const std::size_t row : vertex.neighbours) rows += fmt::format("{}{}", rows.empty() ? "" : " ", row);
+    csv.row(vertex.name, vertex.kind, rows);
+  }
+}
+
 }  // namespace
 
 std::vector<ResultFile> GridResult::files(const JobTable& runs) const {
@@ -82,6 +92,7 @@ std::vector<ResultFile> GridResult::files(const JobTable& runs) const {
   if (!record.staging.empty()) files.push_back({"staging.csv", [this](Output& to) { write_staging(*this, to); }});
   if (!record.transfers.empty()) files.push_back({"transfers.csv", [this](Output& to) { write_transfers(*this, to); }});
   if (!record.loads.intervals.empty()) files.push_back({"links.csv", [this](Output& to) { write_links(*this, to); }});
+  if (setup->platform) files.push_back({"topology.csv", [this](Output& to) { write_topology(*setup->platform, to); }});
   return files;
 }
 

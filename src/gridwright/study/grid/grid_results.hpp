@@ -17,8 +17,8 @@ struct GridResult {
   /// Money, failures and transfers, and a record for each user and each site.
   [[nodiscard]] Datum figures(const JobTable& runs) const;
 
-  /// Those of `spending.csv`, `staging.csv`, `transfers.csv` and `links.csv` that have rows. They refer to this and to
-  /// `runs`.
+  /// Those of `spending.csv`, `staging.csv`, `transfers.csv`, `links.csv` and `topology.csv` that have rows. They refer
+  /// to this and to `runs`.
   [[nodiscard]] std::vector<ResultFile> files(const JobTable& runs) const;
 
   /// Checks budgets, data and links.

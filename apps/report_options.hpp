@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <gridwright/report/report.hpp>
+
+#include "command.hpp"
+
+namespace gridwright::cli {
+
+inline constexpr Option report_option{"report", "FILE", "Also write a report, as one HTML file"};
+inline constexpr Option anonymize_option{"anonymize", "",
+                                         "Replace the names of users, accounts and jobs in the report"};
+
+/// Whether `--report` was given. Call it before the work, as it throws InputError if the file could not be saved.
+bool wants_report(const Arguments& arguments);
+
+/// Saves what `make` returns, if `--report` was given.
+void write_report(std::string_view command, const Arguments& arguments,
+                  const std::function<std::string(const ReportOptions&)>& make);
+
+}  // namespace gridwright::cli

@@ -1,0 +1,59 @@
+#include <algorithm>
+
+#include <gridwright/core/text.hpp>
+#include <gridwright/report/provenance.hpp>
+#include <gridwright/report/pseudonyms.hpp>
+#include <gridwright/report/sections.hpp>
+
+namespace gridwright {
+namespace {
+
+void anonymize(std::vector<Source>& sources) {
+  const auto names = std::make_shared<Pseudonyms>();
+  for (const Source& source : sources) {
+    names->learn(source.jobs);
+    names->learn(source.summary);
+  }
+  for (std::size_t run = 0; run < sources.size(); ++run) {
+    Source& source = sources[run];
+    source.label = fmt::format("run {}", run + 1);
+    source.jobs = names->hide(std::move(source.jobs));
+    source.summary = names->hide(source.summary);
+    source.shown = [names](std::string_view text) { return names->hide_in(text); };
+  }
+}
+
+/// Folders of the same name may come from different places.
+void tell_labels_apart(std::vector<Source>& sources) {
+  for (std::size_t run = sources.size(); run-- > 0;) {
+    if (std::ranges::count(sources, sources[run].label, &Source::label) > 1)
+      sources[run].label += fmt::format(" ({})", run + 1);
+  }
+}
+
+void check_count(std::size_t results) {
+  if (results == 0 || results > most_reported_runs)
+    throw InputError("a report holds 1 to {} results, not {}; 'gridwright sweep' compares more", most_reported_runs,
+                     results);
+}
+
+}  // namespace
+
+std::string report_of_folders(const std::vector<std::string>& folders, const ReportOptions& options) {
+  check_count(folders.size());
+  std::vector<Source> sources;
+  std::ranges::transform(folders, std::back_inserter(sources), source_in_folder);
+  return report_html(std::move(sources), options);
+}
+
+std::string report_html(std::vector<Source> sources, const ReportOptions& options) {
+  check_count(sources.size());
+  if (options.is_anonymous) anonymize(sources);
+  tell_labels_apart(sources);
+  Page page;
+  describe_simulations(page, sources);
+  add_provenance(page, sources, options);
+  return std::move(page).html();
+}
+
+}  // namespace gridwright
