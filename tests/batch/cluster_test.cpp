@@ -173,20 +173,50 @@ TEST(Cluster, BackfillingPassesTheAuditWithEveryRuleInPlay) {
   }
 }
 
+void expect_the_same_without_shortcuts(const JobTable& jobs, const Cluster& cluster, maui::Rules rules) {
+  const JobTable quick = replay(jobs, cluster, {.overrun = 45}, maui_policy(rules));
+  rules.skips_quiet_iterations = false;
+  const JobTable thorough = replay(jobs, cluster, {.overrun = 45}, maui_policy(rules));
+  ASSERT_EQ(quick.size(), thorough.size());
+  for (Row row = 0; row < quick.size(); ++row) {
+    ASSERT_EQ(known_or(quick.start[row].seconds(), -1), known_or(thorough.start[row].seconds(), -1))
+        << "job " << quick.id[row];
+  }
+}
+
 TEST(Maui, PassesTheAuditAndSkipsOnlyIterationsThatStartNothing) {
   for (std::uint64_t seed = 0; seed < 400; ++seed) {
     Random random(seed, "maui");
     const Cluster cluster = random_cluster(random);
     const JobTable jobs = random_requests(random);
+    expect_the_same_without_shortcuts(jobs, cluster, random_maui_rules(random));
+    ASSERT_FALSE(HasFailure()) << "seed " << seed;
+  }
+}
+
+/// Hundreds of jobs of a few shapes, which come much faster than they can run.
+JobTable flood(Random& random) {
+  JobTable jobs = random_jobs(random, 300, 2);
+  for (Row row = 0; row < jobs.size(); ++row) {
+    jobs.runtime.set(row, jobs.runtime[row] * 47);
+    jobs.limit.set(row, jobs.limit[row] * 60);
+    if (random.chance(0.2)) jobs.memory.set(row, 1200);
+    if (jobs.cores[row] == 2 && random.chance(0.3)) jobs.cores.set(row, 5);
+  }
+  return jobs;
+}
+
+TEST(Maui, HidesOnlyJobsThatMakeNoDifference) {
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+    Random random(seed, "flood");
+    const Cluster cluster = random_cluster(random);
+    const JobTable jobs = flood(random);
     maui::Rules rules = random_maui_rules(random);
-    const JobTable quick = replay(jobs, cluster, {.overrun = 45}, maui_policy(rules));
-    rules.skips_quiet_iterations = false;
-    const JobTable thorough = replay(jobs, cluster, {.overrun = 45}, maui_policy(rules));
-    ASSERT_EQ(quick.size(), thorough.size()) << "seed " << seed;
-    for (Row row = 0; row < quick.size(); ++row) {
-      ASSERT_EQ(known_or(quick.start[row].seconds(), -1), known_or(thorough.start[row].seconds(), -1))
-          << "seed " << seed << ", job " << quick.id[row];
-    }
+    rules.backfill = any_up_to(random, maui::Backfill::best_fit);
+    rules[maui::Term::bypass] = rules[maui::Term::staging] = {};
+    rules.credentials[Credential::qos].clear();
+    if (random.chance(0.3)) rules.credentials[Credential::user].clear();
+    expect_the_same_without_shortcuts(jobs, cluster, rules);
     ASSERT_FALSE(HasFailure()) << "seed " << seed;
   }
 }

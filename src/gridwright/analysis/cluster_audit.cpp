@@ -67,10 +67,13 @@ class ClusterAudit {
     std::ranges::sort(run.parts, {}, &AuditedRun::Part::node);
     if (std::ranges::adjacent_find(run.parts, {}, &AuditedRun::Part::node) != run.parts.end())
       fault(row, "is on one node twice");
-    const auto holds_all = [&](const NodeSet& island) {
-      return std::ranges::all_of(run.parts, [&](const AuditedRun::Part& part) { return island.contains(part.node); });
+    const auto holds_all = [&](std::size_t island) {
+      return std::ranges::all_of(run.parts,
+                                 [&](const auto& part) { return cluster_.islands[island].contains(part.node); });
     };
-    if (!cluster_.islands.empty() && std::ranges::none_of(cluster_.islands, holds_all)) fault(row, "spans partitions");
+    if (!cluster_.islands.empty() &&
+        std::ranges::none_of(cluster_.island_access.islands_for(run.names, cluster_.islands.size()), holds_all))
+      fault(row, "spans partitions, or is in one that it may not use");
     return run;
   }
 

@@ -9,6 +9,7 @@
 #include <gridwright/core/host_list.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
+#include <gridwright/model/cluster/implied_nodes.hpp>
 #include <gridwright/study/batch_site.hpp>
 #include <gridwright/study/configuration.hpp>
 #include <gridwright/study/dialect.hpp>
@@ -139,6 +140,7 @@ class SitePlanner {
     add_nodes(nodes_, cluster);
     add_rules(site_, cluster);
     check_requests(workload_.jobs, cluster, notices_);
+    join_implied_nodes(cluster);
     if (cluster.cores() > static_cast<std::int64_t>(most_cores))
       throw InputError("a site has at most 1,000,000,000 cores");
 

@@ -171,6 +171,16 @@ Resources Availability::free_around_plans(const NodeState& state, Span span, Tim
   return least;
 }
 
+std::int64_t Availability::cores_beside(HoldId plan) const {
+  std::int64_t cores = free_cores_;
+  for (const Share& share : holds_[plan].placement) {
+    if (share.node >= node_count_ || !open_.contains(share.node)) continue;
+    const NodeState& state = nodes_[share.node];
+    cores -= std::max(state.free.cores - (free_at(state, holds_[plan].span.start).cores - share.held.cores), 0);
+  }
+  return cores;
+}
+
 Time Availability::full_from(NodeId node, Time now) const {
   const NodeState& state = nodes_[node];
   Time full = Time::never();

@@ -54,6 +54,9 @@ class Availability {
     return free_around_plans(state, span, now, user);
   }
 
+  /// The most cores that could be taken now and still be held when a plan begins.
+  [[nodiscard]] std::int64_t cores_beside(HoldId plan) const;
+
   /// When plans next leave a node without a free core; `never` if they do not.
   [[nodiscard]] Time full_from(NodeId node, Time now) const;
 

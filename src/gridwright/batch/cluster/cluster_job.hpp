@@ -27,7 +27,8 @@ struct Identity {
   const Partition* partition = nullptr;  ///< The first, if the job lists several.
   const Qos* qos = nullptr;
   std::vector<Throttle> throttles;
-  std::vector<bool> is_admitted;  ///< By each of the cluster's reservations.
+  std::vector<bool> is_admitted;     ///< By each of the cluster's reservations.
+  std::vector<std::size_t> islands;  ///< Those that it may use, in the order to try them.
 };
 
 /// The nodes that a group could ever run on.

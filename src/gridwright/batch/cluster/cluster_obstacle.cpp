@@ -32,13 +32,13 @@ Obstacle limit_obstacle(const ClusterState& state, const Throttle& throttle, boo
 }
 
 /// What the free nodes lack, if the job does not fit them even with no plan or reservation in the way.
-std::string_view shortage(const ClusterState& state, const ClusterJob& job) {
+std::string_view shortage(const ClusterState& state, const ClusterJob& job, const NodeSet& wanted) {
   for (const GroupDemand& group : job.demand.groups) {
     std::int64_t tasks = 0;
     std::int64_t cores = 0;
     std::int32_t nodes = 0;
     group.eligible->nodes.for_each([&](NodeId node) {
-      if (!state.availability.usable().contains(node)) return;
+      if (!state.availability.usable().contains(node) || !wanted.contains(node)) return;
       const std::int32_t here =
           state.search.tasks_in(state.availability.free_now(node), node, group, job.demand.is_exclusive);
       cores += state.availability.free_now(node).cores;
@@ -64,6 +64,9 @@ Obstacle ClusterState::obstacle_to(JobId id) {
 
   NodeSet wanted(cluster.nodes.size());
   for (const GroupDemand& group : job.demand.groups) wanted |= group.eligible->nodes;
+  NodeSet allowed(cluster.nodes.size(), cluster.islands.empty());
+  for (const std::size_t island : job.identity->islands) allowed |= cluster.islands[island];
+  wanted &= allowed;
   const auto is_on_wanted = [&](const Availability::Hold& hold) {
     return hold.job != id && hold.span.start < now() + job.estimate &&
            std::ranges::any_of(
@@ -76,7 +79,7 @@ Obstacle ClusterState::obstacle_to(JobId id) {
             holders(*this, availability.run_ends(),
                     [node](const auto& hold) { return std::ranges::count(hold.placement, node, &Share::node) > 0; })};
   }
-  if (const std::string_view lack = shortage(*this, job); !lack.empty()) {
+  if (const std::string_view lack = shortage(*this, job, wanted); !lack.empty()) {
     const bool some_are_down = !(NodeSet(wanted) -= availability.usable()).empty();
     return {"resources", fmt::format("{}{}", lack, some_are_down ? ", with some nodes down" : ""),
             holders(*this, availability.run_ends(), is_on_wanted)};

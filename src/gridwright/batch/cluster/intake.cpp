@@ -45,6 +45,7 @@ const Identity& Intake::identity_of(Row row) {
     identity.ids[kind] = credential_names_[kind].intern(identity.names[kind]);
   identity.partition = cluster_.partition_of_queue(identity.names[Credential::queue]);
   identity.qos = cluster_.find_qos(identity.names[Credential::qos]);
+  identity.islands = cluster_.island_access.islands_for(identity.names, cluster_.islands.size());
   identity.throttles = throttles_.for_names(identity.names);
   for (const Reservation& reservation : cluster_.reservations)
     identity.is_admitted.push_back(reservation.admits(identity.names));

@@ -180,7 +180,7 @@ class NodeBackfill final : public ClusterPolicy {
     remove_started();
   }
 
-  /// The queue finds the jobs that would fit if the cores were one pool; the nodes have the last word.
+  /// The queue finds the jobs for which there are cores enough; the nodes have the last word.
   void backfill() {
     for (describe_room(); room_.steps.back().cores > 0 && queue_.has_job_within(room_.steps.back().cores);) {
       const Ticket ticket = queue_.next_that_fits(room_, state_.now(), rules_.backfill_order);
@@ -203,13 +203,9 @@ class NodeBackfill final : public ClusterPolicy {
     const auto idle = static_cast<std::int32_t>(availability.free_cores());
     room_.steps = {{idle, Time::never()}};
     if (availability.plan_ends().empty()) return;
-    const Availability::Hold& plan = availability[availability.plan_ends().front().hold];
-    std::int64_t extra = idle - plan.cores;
-    for (auto end = availability.run_ends().begin();
-         end != availability.run_ends().end() && end->time <= plan.span.start; ++end)
-      extra += end->cores;
-    room_.steps = {{static_cast<std::int32_t>(std::min<std::int64_t>(extra, idle)), Time::never()},
-                   {idle, plan.span.start}};
+    const HoldId plan = availability.plan_ends().front().hold;
+    room_.steps = {{static_cast<std::int32_t>(availability.cores_beside(plan)), Time::never()},
+                   {idle, availability[plan].span.start}};
   }
 
   /// Conservative: bookings that stand move up if there is new room, and then the jobs without one get theirs.

@@ -20,8 +20,9 @@ struct NodeOrder {
   /// What to do about nodes that are planned for a later job.
   enum class Planned : std::uint8_t {
     ignore,
-    avoid,  ///< A job that starts now takes them last.
-    fill,   ///< A job that starts now takes them first, and a plan takes busy nodes first: idle ones stay free longest.
+    avoid,         ///< A job that starts now takes them last.
+    longest_free,  ///< The same, and of those it takes first the ones that are needed latest.
+    fill,  ///< A job that starts now takes them first, and a plan takes busy nodes first: idle ones stay free longest.
   };
 
   std::vector<NodeSet> tiers;  ///< Tried one after another. None means one of all nodes.

@@ -77,8 +77,9 @@ bool NodeSearch::is_free(const ClusterJob& job, const Placement& placement, Time
 
 bool NodeSearch::place_within_islands(Attempt& attempt) {
   if (cluster_.islands.empty()) return place_groups(attempt, allowed_);
-  return std::ranges::any_of(
-      cluster_.islands, [&](const NodeSet& island) { return place_groups(attempt, (island_ = allowed_) &= island); });
+  return std::ranges::any_of(attempt.job.identity->islands, [&](std::size_t island) {
+    return place_groups(attempt, (island_ = allowed_) &= cluster_.islands[island]);
+  });
 }
 
 bool NodeSearch::place_groups(Attempt& attempt, const NodeSet& nodes) {
@@ -157,7 +158,7 @@ void NodeSearch::find_preferences(const Attempt& attempt) {
   if (attempt.span.start > attempt.now) {
     if (order_.planned == NodeOrder::Planned::fill) preferences_.push_back({&availability_.open(), true});
   } else if (order_.planned != NodeOrder::Planned::ignore && !availability_.plan_ends().empty()) {
-    preferences_.push_back({&availability_.planned(), order_.planned == NodeOrder::Planned::avoid});
+    preferences_.push_back({&availability_.planned(), order_.planned != NodeOrder::Planned::fill});
   }
 }
 
@@ -203,7 +204,10 @@ inline bool NodeSearch::offer(Attempt& attempt, NodeCandidate candidate) const {
 }
 
 bool NodeSearch::offer_all(Attempt& attempt, const NodeSet& nodes) {
-  const bool gathers = order_.arrange && !attempt.is_on_empty && !takes_any_;
+  const bool is_by_time = order_.planned == NodeOrder::Planned::longest_free && !attempt.is_on_empty &&
+                          attempt.span.start == attempt.now && availability_.plan_ends().size() > 1 &&
+                          nodes.intersects(availability_.planned());
+  const bool gathers = is_by_time || (order_.arrange && !attempt.is_on_empty && !takes_any_);
   gathered_.clear();
   const auto visit = [&](NodeId node) {
     const NodeCandidate candidate{node, tasks_on(attempt, node)};
@@ -218,7 +222,12 @@ bool NodeSearch::offer_all(Attempt& attempt, const NodeSet& nodes) {
   };
   if (walk_part(is_backwards) || walk_part(!is_backwards)) return true;
   if (gathered_.empty()) return false;
-  order_.arrange(availability_, attempt.job.demand.groups[attempt.group], gathered_);
+  const auto free_until = [now = attempt.now](const Availability& all, NodeId node) {
+    return all.full_from(node, now).seconds();
+  };
+  const GroupDemand& group = attempt.job.demand.groups[attempt.group];
+  is_by_time ? highest_first(free_until)(availability_, group, gathered_)
+             : order_.arrange(availability_, group, gathered_);
   return std::ranges::any_of(gathered_, [&](NodeCandidate candidate) { return offer(attempt, candidate); });
 }
 

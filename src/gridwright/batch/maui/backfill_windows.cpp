@@ -4,7 +4,7 @@
 
 namespace gridwright::maui {
 
-void BackfillWindows::fill(const std::vector<Entry*>& jobs, Level level, const std::function<void(Entry&)>& start) {
+void BackfillWindows::fill(const std::vector<Entry*>& jobs, Level level, const Starter& start) {
   const Availability& availability = state_.availability;
   const Time now = state_.now();
   gaps_.clear();
@@ -23,19 +23,36 @@ void BackfillWindows::fill(const std::vector<Entry*>& jobs, Level level, const s
     (window_ &= availability.open()).for_each([&](NodeId node) { free_cores += availability.free_now(node).cores; });
     if (free_cores == 0) return;
     length = gaps_.empty() ? forever : gaps_.back().first;
+    fill_window(jobs, level, length, free_cores, start);
+  }
+}
 
-    candidates_.clear();
-    for (Entry* entry : jobs) {
-      if (entry->cores > free_cores || entry->list == Entry::List::gone || state_.jobs[entry->id].estimate > length)
-        continue;
-      candidates_.push_back(entry);
-      if (candidates_.size() == rules_.backfill_depth) break;
-    }
-    arrange(free_cores);
-    for (Entry* entry : candidates_) {
-      if (entry->cores > free_cores || !state_.place_now(entry->id, level, &window_)) continue;
-      free_cores -= entry->cores;
-      start(*entry);
+void BackfillWindows::fill_window(const std::vector<Entry*>& jobs, Level level, Seconds length, std::int64_t free_cores,
+                                  const Starter& start) {
+  const Entry::List last_list = level == Level::soft ? Entry::List::soft : Entry::List::hard;
+  const auto is_candidate = [&](const Entry* entry) {
+    return entry->cores <= free_cores && entry->list <= last_list && !entry->is_reserved &&
+           state_.jobs[entry->id].estimate <= length && !priority_.standing(*entry).never_backfills;
+  };
+  const auto is_tried_before = [this](const Entry* a, const Entry* b) {
+    return rules_.backfill == Backfill::best_fit && worth(*a) != worth(*b) ? worth(*a) > worth(*b) : outranks(a, b);
+  };
+  candidates_.clear();
+  for (Entry* entry : jobs) {
+    if (!is_candidate(entry)) continue;
+    candidates_.push_back(entry);
+    if (candidates_.size() == rules_.backfill_depth) break;
+  }
+  if (rules_.backfill == Backfill::best_fit) std::ranges::sort(candidates_, is_tried_before);
+  if (rules_.backfill == Backfill::greedy) put_best_combination_first(free_cores);
+
+  for (std::size_t next = 0; next < candidates_.size() && free_cores > 0; ++next) {
+    Entry& entry = *candidates_[next];
+    if (entry.cores > free_cores || !state_.place_now(entry.id, level, &window_)) continue;
+    free_cores -= entry.cores;
+    for (Entry* revealed : start(entry)) {
+      if (is_candidate(revealed))
+        candidates_.insert(std::ranges::upper_bound(candidates_, revealed, is_tried_before), revealed);
     }
   }
 }
@@ -50,14 +67,6 @@ double BackfillWindows::worth(const Entry& entry) const {
       return entry.cores * entry.limit;
     default:
       return entry.cores;
-  }
-}
-
-void BackfillWindows::arrange(std::int64_t free_cores) {
-  if (rules_.backfill == Backfill::best_fit) {
-    std::ranges::stable_sort(candidates_, std::greater(), [this](const Entry* entry) { return worth(*entry); });
-  } else if (rules_.backfill == Backfill::greedy) {
-    put_best_combination_first(free_cores);
   }
 }
 

@@ -11,19 +11,24 @@ namespace gridwright::maui {
 /// window before, and it lasts as long as the first of them does.
 class BackfillWindows {
  public:
-  BackfillWindows(const Rules& rules, ClusterState& state) : rules_(rules), state_(state) {}
+  BackfillWindows(const Rules& rules, ClusterState& state, const Priority& priority)
+      : rules_(rules), state_(state), priority_(priority) {}
 
-  /// Calls `start(entry)` for each of the `jobs`, given in order of priority, that has been placed at this `level`.
-  /// That must take the entry off its list.
-  void fill(const std::vector<Entry*>& jobs, Level level, const std::function<void(Entry&)>& start);
+  /// Takes a job that has been placed off its list, and returns the jobs that join the queue in its place.
+  using Starter = std::function<std::span<Entry* const>(Entry&)>;
+
+  /// Starts what it can at this `level` of the `jobs`, which are in order of priority.
+  void fill(const std::vector<Entry*>& jobs, Level level, const Starter& start);
 
  private:
+  void fill_window(const std::vector<Entry*>& jobs, Level level, Seconds length, std::int64_t free_cores,
+                   const Starter& start);
   [[nodiscard]] double worth(const Entry& entry) const;
-  void arrange(std::int64_t free_cores);
   void put_best_combination_first(std::int64_t free_cores);
 
   const Rules& rules_;
   ClusterState& state_;
+  const Priority& priority_;
   NodeSet window_;
   std::vector<std::pair<Seconds, NodeId>> gaps_;
   std::vector<Entry*> candidates_;

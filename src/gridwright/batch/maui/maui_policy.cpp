@@ -1,12 +1,14 @@
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include <gridwright/batch/maui/backfill_windows.hpp>
+#include <gridwright/batch/maui/idle_queue.hpp>
+#include <gridwright/batch/maui/iteration_clock.hpp>
 #include <gridwright/batch/maui/maui_policy.hpp>
 #include <gridwright/batch/maui/node_allocation.hpp>
+#include <gridwright/batch/maui/preemptions.hpp>
 #include <gridwright/core/units.hpp>
 
 namespace gridwright::maui {
@@ -14,23 +16,7 @@ namespace {
 
 using List = Entry::List;
 
-bool outranks(const Entry& a, const Entry& b) {
-  return a.priority > b.priority || (a.priority == b.priority && a.arrival < b.arrival);
-}
-
-/// The order changes little between iterations, which insertion makes use of.
-void sort_by_rank(std::vector<Entry>& entries) {
-  std::ptrdiff_t moves_left = 16 * std::ssize(entries);
-  for (auto next = entries.begin(); next != entries.end(); ++next) {
-    if (next == entries.begin() || !outranks(*next, next[-1])) continue;
-    const auto place = std::upper_bound(entries.begin(), next, *next, outranks);
-    if ((moves_left -= next - place) < 0) return std::sort(entries.begin(), entries.end(), outranks);
-    const Entry moved = *next;
-    std::copy_backward(place, next, next + 1);
-    *place = moved;
-  }
-}
-
+/// Maui's iteration.
 class Scheduler final : public ClusterPolicy {
  public:
   Scheduler(std::shared_ptr<const Rules> rules, ClusterState& state, Dispatcher& dispatcher)
@@ -38,30 +24,22 @@ class Scheduler final : public ClusterPolicy {
         rules_(*owned_rules_),
         state_(state),
         dispatcher_(dispatcher),
-        priority_(rules_, state, [this](Time time) { return iteration_from(time); }),
-        windows_(rules_, state) {
+        clock_(rules_),
+        priority_(rules_, state, [this](Time time) { return clock_.from(time); }),
+        queue_(rules_, state, priority_),
+        windows_(rules_, state, priority_),
+        preemptions_(rules_, state, dispatcher) {
     state.search.set_order(allocation_order(rules_, state.cluster));
-    for (const auto& by_name : rules_.credentials.items) {
-      for (const auto& [name, credential] : by_name) {
-        may_preempt_ |= credential.is_preemptor;
-        reserves_beyond_depth_ |= credential.always_reserves;
-        has_share_caps_ |= credential.share.kind >= ShareTarget::Kind::absolute_cap;
-      }
-    }
-    eligibility_drifts_ = has_share_caps_ || rules_.blocks_negative_priority || has_idle_limits_ ||
-                          std::ranges::any_of(state.cluster.limits, falls_with_time, &LimitRule::measure);
   }
 
   void queued(JobId id) override {
-    if (!is_known(first_iteration_)) first_iteration_ = state_.now() + (rules_.begins_late ? rules_.poll_interval : 0);
-    runs_.resize(state_.jobs.all().size());
-    arrivals_.push_back(priority_.admit(id));
+    clock_.job_arrives(state_.now());
+    queue_.add(id);
     notice_change();
   }
 
   void withdrawn(JobId id) override {
-    for (std::vector<Entry>* list : {&entries_, &arrivals_})
-      std::erase_if(*list, [id](const Entry& entry) { return entry.id == id; });
+    queue_.remove(id);
     state_.availability.clear_plans();
     notice_change();
   }
@@ -70,8 +48,7 @@ class Scheduler final : public ClusterPolicy {
 
   void stopped(JobId id) override {
     // An iteration charges the jobs that are still running, so a job's last interval is never charged.
-    priority_.count(state_.jobs[id], std::max(last_iteration_, iteration_from(state_.now()) - rules_.poll_interval),
-                    -1);
+    priority_.count(state_.jobs[id], clock_.latest_by(state_.now()), -1);
     notice_change();
   }
 
@@ -81,31 +58,26 @@ class Scheduler final : public ClusterPolicy {
   void wake() override {
     const Time now = state_.now();
     const std::size_t starts_before = starts_;
-    entries_.insert(entries_.end(), arrivals_.begin(), arrivals_.end());
-    arrivals_.clear();
     state_.availability.clear_plans();
-    for (Entry& entry : entries_) {
-      if (entry.list == List::over_limit && !rules_.always_accrues) entry.since = now - rules_.poll_interval;
-    }
-    last_iteration_ = now;
+    clock_.iterates(now);
     dispatcher_.resume_suspended();
-    sort_into_lists();
+    for (Entry* arrival : queue_.begin_iteration()) {
+      if (state_.jobs[arrival->id].demand.groups.size() > 1 && !rules_.allows_groups)
+        end_as_held(*arrival, "task_groups_not_enabled");
+    }
     decisive_ = 0;
     if (something_may_happen() || !rules_.skips_quiet_iterations) {
-      rank();
+      queue_.rank();
       start_or_reserve();
       backfill();
     }
-    std::erase_if(entries_, [](const Entry& entry) { return entry.list == List::gone; });
+    queue_.end_iteration();
     dispatcher_.wake_at(last_change_ > now ? last_change_ : next_useful_iteration(starts_ != starts_before));
   }
 
   Obstacle obstacle(JobId id) override {
-    std::vector<Entry> ranked = entries_;
-    ranked.insert(ranked.end(), arrivals_.begin(), arrivals_.end());
-    const Time as_of = std::max(last_iteration_, state_.jobs[id].queued);
-    priority_.update(ranked, as_of);
-    std::ranges::sort(ranked, outranks);
+    const Time as_of = std::max(clock_.latest_by(state_.now()), state_.jobs[id].queued);
+    const std::vector<Entry> ranked = queue_.snapshot(as_of);
     const auto self = std::ranges::find(ranked, id, &Entry::id);
     Obstacle found = cause_of_wait(*self, ranked);
     found.ahead = self - ranked.begin();
@@ -118,74 +90,17 @@ class Scheduler final : public ClusterPolicy {
   }
 
  private:
-  /// What is remembered of a running job, for preemption.
-  struct Run {
-    double priority = 0;
-    bool is_preemptee = false;
-    bool is_preemptor = false;
-  };
-
-  /// The first iteration at or after a time.
-  [[nodiscard]] Time iteration_from(Time time) const {
-    return first_iteration_ +
-           std::max(std::ceil((time - first_iteration_) / rules_.poll_interval), 0.0) * rules_.poll_interval;
-  }
-
-  [[nodiscard]] Time next_iteration(Time time) const {
-    const Time next = iteration_from(std::max(time, last_iteration_ + rules_.poll_interval / 2));
-    return next < time ? iteration_from(time + rules_.poll_interval / 2) : next;
-  }
-
   void notice_change() {
-    if (!is_known(first_iteration_)) return;
-    last_change_ = next_iteration(state_.now());
+    if (!clock_.has_begun()) return;
+    last_change_ = clock_.next_from(state_.now());
     dispatcher_.wake_at(last_change_);
-  }
-
-  /// The lists that need no ranking to be drawn up.
-  void sort_into_lists() {
-    const Time now = state_.now();
-    narrowest_ = any_number;
-    for (Entry& entry : entries_) {
-      entry.list = List::soft;
-      entry.is_reserved &= rules_.reserving == Reserving::highest;
-      if (entry.deferred_until > now || (has_share_caps_ && priority_.is_past_share_cap(entry, now))) {
-        entry.list = List::blocked;
-      } else if (has_limits_ && state_.limit_on(entry.id, Level::soft) != nullptr) {
-        entry.list = state_.limit_on(entry.id, Level::hard) != nullptr ? List::over_limit : List::hard;
-      }
-      if (entry.list <= List::hard) narrowest_ = std::min(narrowest_, entry.cores);
-      if (state_.jobs[entry.id].demand.groups.size() > 1 && !rules_.allows_groups)
-        end_as_held(entry, "task_groups_not_enabled");
-    }
   }
 
   [[nodiscard]] bool something_may_happen() const {
     const Availability& availability = state_.availability;
-    return narrowest_ <= availability.free_cores() ||
-           (narrowest_ < any_number && (may_preempt_ || has_idle_limits_ || !availability.all_are_usable() ||
-                                        rules_.reserving == Reserving::highest));
-  }
-
-  void rank() {
-    const Time now = state_.now();
-    priority_.update(entries_, now);
-    sort_by_rank(entries_);
-    if (!eligibility_drifts_) return;
-    // Idle limits are counted in order of priority, so a credential keeps its best jobs.
-    state_.throttles.reset(Stage::idle);
-    for (Entry& entry : entries_) {
-      const ClusterJob& job = state_.jobs[entry.id];
-      if (entry.list > List::hard) continue;
-      if (rules_.blocks_negative_priority && entry.priority < 0) {
-        entry.list = List::blocked;
-      } else if (state_.throttles.passed_by(job, Stage::idle, Level::hard, now) != nullptr) {
-        entry.list = List::over_limit;
-      } else {
-        if (state_.throttles.passed_by(job, Stage::idle, Level::soft, now) != nullptr) entry.list = List::hard;
-        state_.throttles.count(job, Stage::idle);
-      }
-    }
+    return queue_.narrowest() <= availability.free_cores() ||
+           (queue_.narrowest() < any_number && (may_preempt_ || has_idle_limits_ || !availability.all_are_usable() ||
+                                                rules_.reserving == Reserving::highest));
   }
 
   /// The priority pass. The first job that neither starts nor gets a reservation ends the starts.
@@ -197,14 +112,20 @@ class Scheduler final : public ClusterPolicy {
     if (rules_.reserving == Reserving::highest) renew_kept_reservations();
 
     bool may_start = true;
-    for (Entry& entry : entries_) {
+    // NOLINTNEXTLINE(modernize-loop-convert): revealed jobs join the list meanwhile.
+    for (std::size_t rank = 0; rank < entries_.size(); ++rank) {
+      Entry& entry = *entries_[rank];
       if (entry.list == List::gone) continue;
       if (rules_.skips_quiet_iterations && !something_may_happen()) return;
       ++decisive_;
       if (entry.list != List::soft || entry.is_reserved ||
           (has_limits_ && state_.limit_on(entry.id, Level::soft) != nullptr))
         continue;
-      if (may_start && (state_.place_now(entry.id, Level::soft) || preempt_for(entry))) {
+      if (!may_start && may_reserve(entry) && state_.place_now(entry.id, Level::soft)) {
+        use_depth(entry);  // Its reservation is due at once.
+        start(entry);
+      } else if (may_start && (state_.place_now(entry.id, Level::soft) ||
+                               preemptions_.make_room_for(entry, priority_.standing(entry)))) {
         start(entry);
       } else if (!state_.only_limits_forbid(entry.id) && !reserve(entry)) {
         may_start = false;
@@ -215,7 +136,8 @@ class Scheduler final : public ClusterPolicy {
 
   /// Under RESERVATIONPOLICY HIGHEST a job keeps its reservation until it starts, whatever its rank.
   void renew_kept_reservations() {
-    for (Entry& entry : entries_) {
+    for (Entry* const each : entries_) {
+      Entry& entry = *each;
       if (!std::exchange(entry.is_reserved, false) || entry.list != List::soft) continue;
       if (state_.place_now(entry.id, Level::soft)) {
         start(entry);
@@ -225,20 +147,29 @@ class Scheduler final : public ClusterPolicy {
     }
   }
 
-  /// False if the job is left blocking the queue.
-  bool reserve(Entry& entry) {
+  [[nodiscard]] bool may_reserve(const Entry& entry) const {
     const Standing& standing = priority_.standing(entry);
     const bool has_depth = standing.bucket >= 0 && depth_left_[standing.bucket] > 0;
-    const bool may_reserve = (has_depth || standing.always_reserves) && !standing.never_reserves;
-    if (!may_reserve && state_.availability.all_are_usable()) return false;
+    return (has_depth || standing.always_reserves) && !standing.never_reserves;
+  }
+
+  void use_depth(const Entry& entry) {
+    if (const std::int32_t bucket = priority_.standing(entry).bucket; bucket >= 0 && depth_left_[bucket] > 0)
+      --depth_left_[bucket];
+  }
+
+  /// False if the job is left blocking the queue.
+  bool reserve(Entry& entry) {
+    const bool keeps_plan = may_reserve(entry);
+    if (!keeps_plan && state_.availability.all_are_usable()) return false;
+    queue_.reveal_followers(entry);
     const std::optional<HoldId> plan = state_.plan_earliest(entry.id);
     if (!plan) {
       defer(entry);
       return true;
     }
-    if (!may_reserve) state_.availability.unplan(*plan);
-    if (may_reserve && has_depth) --depth_left_[standing.bucket];
-    return entry.is_reserved = may_reserve;
+    keeps_plan ? use_depth(entry) : state_.availability.unplan(*plan);
+    return entry.is_reserved = keeps_plan;
   }
 
   void defer(Entry& entry) {
@@ -254,56 +185,35 @@ class Scheduler final : public ClusterPolicy {
     dispatcher_.hold(entry.id, reason);
   }
 
-  bool preempt_for(const Entry& entry) {
-    if (!priority_.standing(entry).is_preemptor && rules_.backfill != Backfill::preempt) return false;
-    std::vector<JobId> candidates;
-    for (const Availability::End& end : state_.availability.run_ends()) {
-      const JobId other = state_.availability[end.hold].job;
-      // Two preemptors could otherwise take turns for ever.
-      if (runs_[other].is_preemptee && !runs_[other].is_preemptor && runs_[other].priority <= entry.priority)
-        candidates.push_back(other);
-    }
-    std::ranges::sort(candidates, {}, [this](JobId other) {
-      return std::pair(runs_[other].priority / state_.jobs[other].held_cores, ~state_.jobs[other].arrival);
-    });
-    const std::vector<JobId> victims = state_.victims_for(entry.id, candidates, Level::soft);
-    for (const JobId victim : victims) dispatcher_.preempt(victim, rules_.preemption);
-    return !victims.empty();
-  }
-
-  void start(Entry& entry) {
-    const Standing& standing = priority_.standing(entry);
-    runs_[entry.id] = {entry.priority, standing.is_preemptee && rules_.backfill != Backfill::preempt,
-                       standing.is_preemptor};
+  std::span<Entry* const> start(Entry& entry, bool is_backfilled = false) {
+    const std::span<Entry* const> revealed = queue_.reveal_followers(entry);
+    preemptions_.note_start(entry, priority_.standing(entry), is_backfilled);
     entry.list = List::gone;
     ++starts_;
     dispatcher_.start(entry.id);
+    return revealed;
   }
 
   void backfill() {
     if (rules_.backfill == Backfill::none) return;
     const auto start_out_of_turn = [this](Entry& entry) {
-      start(entry);
       ++backfilled_;
-      runs_[entry.id].is_preemptee |= rules_.backfill == Backfill::preempt;
-      for (Entry* passed = entries_.data(); rules_[Term::bypass].weight != 0 && passed != &entry; ++passed)
-        ++passed->bypasses;
+      for (auto passed = entries_.begin(); rules_[Term::bypass].weight != 0 && *passed != &entry; ++passed)
+        ++(*passed)->bypasses;
+      return start(entry, true);
     };
-    for (const auto& [list, level] : {std::pair(List::soft, Level::soft), std::pair(List::hard, Level::hard)}) {
-      candidates_.clear();
-      for (Entry& entry : entries_) {
-        if (entry.cores > state_.availability.free_cores() || entry.list > list || entry.is_reserved) continue;
-        if (!priority_.standing(entry).never_backfills) candidates_.push_back(&entry);
-      }
-      if (!candidates_.empty()) windows_.fill(candidates_, level, start_out_of_turn);
-      if (!has_limits_) return;
+    // Maui's test for "no backfill" before the soft list compares with a constant that equals FIRSTFIT.
+    const bool skips_soft_list = !has_limits_ || (rules_.backfill == Backfill::first_fit && !rules_.is_moab);
+    for (const Level level : {Level::soft, Level::hard}) {
+      if (queue_.narrowest() > state_.availability.free_cores()) return;
+      if (level == Level::hard || !skips_soft_list) windows_.fill(entries_, level, start_out_of_turn);
     }
   }
 
   /// For how long iterations go on while nothing runs and nothing changes.
   [[nodiscard]] Seconds patience() const {
     const Seconds until_held = (rules_.defer_count + 2) * (rules_.defer_time + rules_.poll_interval);
-    const bool time_may_unblock = has_share_caps_ || rules_.blocks_negative_priority;
+    const bool time_may_unblock = rules_.has_share_caps() || rules_.blocks_negative_priority;
     return std::min(until_held, 365 * day) + (time_may_unblock ? 90 * day : 0);
   }
 
@@ -313,28 +223,32 @@ class Scheduler final : public ClusterPolicy {
     const bool is_idle = state_.availability.run_ends().empty();
     if (entries_.empty() || (is_idle && now > last_change_ + patience())) return Time::never();
     if (eligibility_drifts_ || !rules_.skips_quiet_iterations || (has_started_jobs && has_limits_))
-      return next_iteration(now);
+      return clock_.next_from(now);
 
     Time next = Time::never();
-    for (const Entry& entry : entries_) {
-      if (entry.deferred_until > now) next = std::min(next, entry.deferred_until);
+    for (auto entry = entries_.begin(); deferrals_ > 0 && entry != entries_.end(); ++entry) {
+      if ((*entry)->deferred_until > now) next = std::min(next, (*entry)->deferred_until);
     }
     if (something_may_happen()) {
-      if (has_started_jobs || rules_.backfill_depth > 0 || may_preempt_ || next < Time::never())
-        return next_iteration(now);
+      // Kept reservations are remade before new ones, in an order of their own, which may open a gap.
+      const bool plans_may_move =
+          rules_.reserving == Reserving::highest && queue_.narrowest() <= state_.availability.free_cores();
+      if (has_started_jobs || plans_may_move || rules_.backfill_depth > 0 || may_preempt_ || next < Time::never())
+        return clock_.next_from(now);
       next = priority_.next_window();
-      for (std::size_t rank = 1; rank < entries_.size() && decisive_ > 0; ++rank) {
-        next = std::min(next, now + priority_.lead_lasts(entries_[std::min(rank, decisive_) - 1], entries_[rank], now));
+      for (std::size_t rank = 1; rank < entries_.size() && decisive_ > 0 && next > now; ++rank) {
+        next =
+            std::min(next, now + priority_.lead_lasts(*entries_[std::min(rank, decisive_) - 1], *entries_[rank], now));
       }
     }
-    return next < Time::never() ? next_iteration(next) : next;
+    return next < Time::never() ? clock_.next_from(next) : next;
   }
 
   Obstacle cause_of_wait(const Entry& entry, const std::vector<Entry>& ranked) {
     const ClusterJob& job = state_.jobs[entry.id];
     if (entry.deferred_until > state_.now())
       return {"deferred", "it was deferred, as the nodes that were up could never hold it"};
-    if (entry.list == List::blocked && priority_.is_past_share_cap(entry, last_iteration_))
+    if (entry.list == List::blocked && priority_.is_past_share_cap(entry, clock_.last()))
       return {"limit", "it would have passed a fair-share cap"};
     if (rules_.blocks_negative_priority && entry.priority < 0) return {"priority", "its priority was negative"};
     Obstacle found = state_.obstacle_to(entry.id);
@@ -353,27 +267,22 @@ class Scheduler final : public ClusterPolicy {
   const Rules& rules_;
   ClusterState& state_;
   Dispatcher& dispatcher_;
+  IterationClock clock_;
   Priority priority_;
+  IdleQueue queue_;
+  const std::vector<Entry*>& entries_ = queue_.entries();
   BackfillWindows windows_;
+  Preemptions preemptions_;
 
   bool has_limits_ = !state_.cluster.limits.empty();
   bool has_idle_limits_ = state_.throttles.has(Stage::idle);
-  bool has_share_caps_ = false;
-  bool eligibility_drifts_ = false;  ///< A job can become eligible by the mere passing of time.
-  bool may_preempt_ = rules_.backfill == Backfill::preempt;
-  bool reserves_beyond_depth_ = false;
+  bool eligibility_drifts_ = eligibility_drifts(rules_, state_.cluster);
+  bool may_preempt_ = rules_.may_preempt();
+  bool reserves_beyond_depth_ = rules_.any_credential(std::mem_fn(&CredentialRules::always_reserves));
 
-  Time first_iteration_ = unknown<Time>;
-  Time last_iteration_ = Time::dawn();
   Time last_change_ = Time::dawn();  ///< The iteration that sees it.
-
-  std::vector<Entry> entries_;  ///< In the order of the last ranking.
-  std::vector<Entry> arrivals_;
-  std::vector<Run> runs_;
-  std::int32_t narrowest_ = any_number;  ///< Of the eligible jobs when the iteration began.
-  std::size_t decisive_ = 0;             ///< How many entries the priority pass looked at.
+  std::size_t decisive_ = 0;         ///< How many entries the priority pass looked at.
   std::vector<std::int32_t> depth_left_;
-  std::vector<Entry*> candidates_;
 
   std::size_t starts_ = 0;
   std::size_t backfilled_ = 0;

@@ -74,9 +74,11 @@ NodeOrder allocation_order(const Rules& rules, const Cluster& cluster) {
       break;
     case Allocation::least_resources:
       order.tiers = tiers_by(cluster, [&](NodeId node) { return memory_class(nodes[node]); });
-      [[fallthrough]];
+      order.is_backwards = true;
+      break;
     case Allocation::last:
       order.is_backwards = true;
+      order.planned = NodeOrder::Planned::longest_free;
       break;
     case Allocation::cpu_load:
       order = node_order(NodeChoice::emptiest, cluster);
@@ -106,7 +108,7 @@ NodeOrder allocation_order(const Rules& rules, const Cluster& cluster) {
   }
   order.resumes = rules.resumes_search;
   if (rules.node_choice) order = node_order(*rules.node_choice, cluster);
-  if (rules.allocation != Allocation::first) order.planned = NodeOrder::Planned::avoid;
+  if (rules.allocation == Allocation::data || rules.node_choice) order.planned = NodeOrder::Planned::avoid;
   return order;
 }
 

@@ -21,6 +21,13 @@ const CredentialRules& rules_of(const Rules& rules, Credential kind, std::string
 
 }  // namespace
 
+bool eligibility_drifts(const Rules& rules, const Cluster& cluster) {
+  return rules.has_share_caps() || rules.blocks_negative_priority ||
+         std::ranges::any_of(cluster.limits, [](const LimitRule& rule) {
+           return rule.stage == Stage::idle || falls_with_time(rule.measure);
+         });
+}
+
 Priority::Priority(const Rules& rules, const ClusterState& state, std::function<Time(Time)> iteration_from)
     : rules_(rules),
       state_(state),
@@ -175,10 +182,11 @@ double Priority::points_of(Component component, const Entry& entry, Time now) co
   return rules_[component].of(sum);
 }
 
-void Priority::update(std::vector<Entry>& entries, Time now) {
+void Priority::update(std::span<Entry* const> entries, Time now) {
   if (rules_.usage != Usage::off) usage_.advance(now);
   const double lowest = rules_.allows_negative_priority || rules_.blocks_negative_priority ? -forever : 1;
-  for (Entry& entry : entries) {
+  for (Entry* const each : entries) {
+    Entry& entry = *each;
     Standing& standing = standings_[entry.identity];
     if (standing.drift_weight > 0 && standing.shares_as_of != now) {
       standing.shares_as_of = now;

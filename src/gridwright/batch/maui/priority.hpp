@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <vector>
 
 #include <gridwright/batch/cluster/cluster_state.hpp>
@@ -39,7 +40,19 @@ struct Entry {
   /// Which eligible list it is on, if any.
   enum class List : std::uint8_t { soft, hard, over_limit, blocked, gone } list = List::soft;
   bool is_reserved = false;
+
+  // See Followers.
+  bool is_hidden = false;
+  Entry* first_follower = nullptr;
+  Entry* next_follower = nullptr;  ///< Of the same leader.
 };
+
+inline constexpr auto outranks = [](const Entry* a, const Entry* b) {
+  return a->priority > b->priority || (a->priority == b->priority && a->arrival < b->arrival);
+};
+
+/// Whether a job can become eligible by the mere passing of time, or by a change in the order.
+bool eligibility_drifts(const Rules& rules, const Cluster& cluster);
 
 /// Maui's priority: weighted and capped terms within weighted and capped components.
 class Priority {
@@ -57,7 +70,7 @@ class Priority {
   void count(const ClusterJob& job, Time time, int sign);
 
   /// Sets the priority of each entry for the iteration at `now`.
-  void update(std::vector<Entry>& entries, Time now);
+  void update(std::span<Entry* const> entries, Time now);
 
   /// Whether starting the job would take a credential past a fair-share cap.
   [[nodiscard]] bool is_past_share_cap(const Entry& entry, Time now);

@@ -25,6 +25,7 @@ class CredentialReader {
 
   void read(Directive& directive) {
     if (directive.index.empty()) throw InputError(directive.place, "{} lacks a name in brackets", directive.name);
+    if (directive.effect != Effect::unknown) return;
     directive.judge(Effect::modelled);
     CredentialRules& rules = rules_.credentials[kind_][directive.index];
     const std::string& attribute = directive.attribute;
@@ -67,7 +68,8 @@ class CredentialReader {
       }
     }
     if (!others.empty())
-      directive.judge(Effect::not_modelled, fmt::format("all but {} is", printable(join(others, ", "))));
+      directive.judge(Effect::not_modelled,
+                      fmt::format("jobs are scheduled without {}", printable(join(others, ", "))));
   }
 
   static bool read_qos(const Directive& directive, CredentialRules& rules) {

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <map>
 #include <memory>
 
 #include <regex.h>
@@ -39,6 +38,7 @@ void read_formula(Directive& directive, NodeRules& rules) {
   std::string text;
   for (const char c : directive.value) text += c == '-' ? "+-" : (is_blank(c) || c == ',') ? "" : std::string(1, c);
   rules.formula.clear();
+  std::vector<std::string> others;
   for (std::string_view term : split(text, "+")) {
     double weight = term.starts_with('-') ? -1 : 1;
     if (weight < 0) term.remove_prefix(1);
@@ -53,9 +53,11 @@ void read_formula(Directive& directive, NodeRules& rules) {
     if (fact != facts.end()) {
       rules.formula.emplace_back(static_cast<NodeFact>(fact - facts.begin()), weight);
     } else if (!name.empty()) {
-      directive.judge(Effect::not_modelled, fmt::format("its term {} counts as 0", printable(name)));
+      others.push_back(name);
     }
   }
+  if (!others.empty())
+    directive.judge(Effect::not_modelled, fmt::format("0 stands for {}", printable(join(others, " and "))));
 }
 
 /// False if the attribute is not one of a node's own.
@@ -87,37 +89,6 @@ void read_licenses(Directive& directive, Cluster& cluster) {
     if (number < 0 || number > ample) throw directive.malformed("a list such as matlab:4,ansys:2");
     std::erase_if(cluster.licenses, [&](const License& license) { return license.name == name; });
     cluster.licenses.push_back({name, static_cast<std::int32_t>(number)});
-  }
-}
-
-/// A job stays within one partition, and within one node set.
-void find_islands(Directives& directives, const std::vector<std::string>& partition_of, Cluster& cluster) {
-  std::map<std::string, NodeSet> partitions;
-  for (NodeId node = 0; node < partition_of.size(); ++node)
-    partitions.try_emplace(partition_of[node], partition_of.size()).first->second.insert(node);
-
-  std::vector<NodeSet> sets;
-  Directive* policy = directives.take("NODESETPOLICY");
-  Directive* attribute = directives.take("NODESETATTRIBUTE");
-  Directive* list = directives.take("NODESETLIST");
-  if (policy != nullptr && attribute != nullptr && list != nullptr && is_one_of(policy->value, "ONEOF FIRSTOF") &&
-      is_one_of(attribute->value, "FEATURE")) {
-    for (const std::string& feature : list->list()) sets.push_back(cluster.nodes_with(feature));
-    std::erase_if(sets, [](const NodeSet& set) { return set.empty(); });
-    const Directive* delay = directives.take("NODESETDELAY");
-    const Directive* is_optional = directives.take("NODESETISOPTIONAL");
-    if (is_optional != nullptr ? is_optional->flag() : delay == nullptr || delay->duration() == 0)
-      sets.emplace_back(partition_of.size(), true);
-  } else {
-    for (Directive* directive : {policy, attribute, list}) {
-      if (directive != nullptr)
-        directive->judge(Effect::not_modelled, "only ONEOF and FIRSTOF with a list of features are");
-    }
-  }
-  if (sets.empty()) sets.emplace_back(partition_of.size(), true);
-  if (sets.size() * partitions.size() <= 1) return;
-  for (const NodeSet& set : sets) {
-    for (const auto& [name, nodes] : partitions) cluster.islands.push_back(NodeSet(set) &= nodes);
   }
 }
 
@@ -154,7 +125,7 @@ void read_nodes(Directives& directives, Rules& rules, Cluster& cluster) {
   }
 
   const NodeNames names(cluster.nodes);
-  std::vector<std::string> partition_of(cluster.nodes.size());
+  std::vector<std::string> partition_of(cluster.nodes.size(), std::string(default_name));
   std::vector<Directive*> settings = directives.all("NODECFG");
   std::ranges::stable_partition(settings, [](const Directive* directive) { return directive->index == default_name; });
   for (Directive* directive : settings) {
@@ -180,7 +151,7 @@ void read_nodes(Directives& directives, Rules& rules, Cluster& cluster) {
     if (directive->effect == Effect::modelled && end == 0 && !cluster.nodes.empty())
       directive->judge(Effect::not_modelled, "the machine has no node of this name");
   }
-  find_islands(directives, partition_of, cluster);
+  read_partitions(directives, partition_of, cluster);
 }
 
 }  // namespace gridwright::maui

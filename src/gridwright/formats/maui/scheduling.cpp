@@ -97,6 +97,7 @@ void read_scheduling(Directives& directives, Rules& rules) {
   read_choice(directives.take("BACKFILLPOLICY BACKFILLTYPE"),
               {"FIRSTFIT ON", "NONE OFF", "BESTFIT", "GREEDY", "PREEMPT", "BESTTIMEFIT LAZY OPTIMISTIC"},
               rules.backfill);
+  rules.is_moab = std::ranges::any_of(directives.list(), &Directive::is_moab);
   read_choice(directives.take("BACKFILLMETRIC"), {"PROCS", "NODES", "SECONDS", "PROCSECONDS", "PE PES"},
               rules.backfill_metric);
   read_choice(directives.take("RESERVATIONPOLICY"), {"CURRENTHIGHEST DEFAULT", "HIGHEST", "NEVER", "OPTIMAL"},
@@ -138,6 +139,8 @@ void read_priority(Directives& directives, Rules& rules) {
   };
   for (std::size_t i = 0; i < component_names.size(); ++i) read(component_names[i], rules.components[i]);
   for (std::size_t i = 0; i < terms.size(); ++i) read(terms[i].name, rules.weights[i]);
+  if (rules[Term::swap].weight != 0)
+    directives.take("SWAPWEIGHT")->judge(Effect::not_modelled, "the swap that a job asks for counts as 0");
 
   if (const Directive* least = directives.take("XFMINWCLIMIT"))
     rules.least_xfactor_limit = std::min(least->duration(), longest_time);

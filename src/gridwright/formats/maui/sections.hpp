@@ -14,6 +14,9 @@ void read_credentials(Directives& directives, Rules& rules, Cluster& cluster);
 void read_limits(Directives& directives, Cluster& cluster);
 void read_standing_reservations(Directives& directives, Cluster& cluster);
 
+/// Partitions and node sets, given each node's partition. A job lies within one of each.
+void read_partitions(Directives& directives, const std::vector<std::string>& partition_of, Cluster& cluster);
+
 /// The nodes of a HOSTLIST: names, `ALL`, ranges as `R:n[1-4]`, or regular expressions.
 NodeSet listed_hosts(const Directive& directive, const Cluster& cluster);
 

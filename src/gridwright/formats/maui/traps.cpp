@@ -70,10 +70,14 @@ std::string trap_in(const Directive& directive, const Rules& rules, const Cluste
   }
   const auto is_large = [](const Node& node) { return node.size.memory > 4096; };
   if (directive.name == "NODEALLOCATIONPOLICY" && rules.allocation == Allocation::least_resources &&
-      !cluster.nodes.empty() && std::ranges::all_of(cluster.nodes, is_large)) {
-    return setting + ": it tells nodes apart only up to 4 GB, so here it is LASTAVAILABLE";
+      !cluster.nodes.empty() && !cluster.counts_cores_only && std::ranges::all_of(cluster.nodes, is_large)) {
+    return setting + ": it tells nodes apart only up to 4 GB, so here it takes them from the end of the list";
   }
   const auto kind = kind_of(directive);
+  if (kind && directive.attribute == "PLIST" && !cluster.islands.empty() && !cluster.island_access.everyone &&
+      directive.value.find_first_of("&^") == std::string::npos) {
+    return setting + ": it only adds to the system's list, which has every partition; end it with & to confine jobs";
+  }
   if (kind && directive.attribute == "PRIORITY" &&
       rules[Component::credential].of(rules[static_cast<Term>(*kind)].of(directive.number())) >= 1e9) {
     return setting + ": with its weights this reaches Maui's ceiling of 1e9, where jobs go in order of arrival";

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <gridwright/model/cluster/island_access.hpp>
 #include <gridwright/model/cluster/limits.hpp>
 #include <gridwright/model/cluster/reservation.hpp>
 #include <gridwright/model/cluster/resources.hpp>
@@ -99,7 +100,8 @@ struct DefaultName {
 struct Cluster {
   std::vector<Node> nodes;
   std::vector<Partition> partitions;
-  std::vector<NodeSet> islands;  ///< If there are any, each job lies within one of them; the first is tried first.
+  std::vector<NodeSet> islands;  ///< If there are any, each job lies within one of them.
+  IslandAccess island_access;
   std::vector<Qos> qos;
   std::vector<License> licenses;
   std::vector<LimitRule> limits;

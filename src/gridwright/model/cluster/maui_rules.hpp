@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -151,6 +153,22 @@ struct Rules {
   Weight& operator[](Component component) { return components[static_cast<std::size_t>(component)]; }
   const Weight& operator[](Component component) const { return components[static_cast<std::size_t>(component)]; }
 
+  template <class Predicate>
+  [[nodiscard]] bool any_credential(Predicate holds) const {
+    return std::ranges::any_of(credentials.items, [&](const auto& by_name) {
+      return std::ranges::any_of(by_name, [&](const auto& named) { return holds(named.second); });
+    });
+  }
+
+  [[nodiscard]] bool may_preempt() const {
+    return backfill == Backfill::preempt || any_credential(std::mem_fn(&CredentialRules::is_preemptor));
+  }
+
+  [[nodiscard]] bool has_share_caps() const {
+    return any_credential([](const CredentialRules& own) { return own.share.kind >= ShareTarget::Kind::absolute_cap; });
+  }
+
+  bool is_moab = false;
   Seconds poll_interval = 60;
   bool begins_late = false;  ///< In SIMULATION mode the first iteration is one interval after the first job.
   Seconds overrun = 600;
@@ -184,7 +202,7 @@ struct Rules {
   std::int32_t defer_count = 24;
   bool allows_groups = false;
 
-  /// Iterations at which nothing can start are left out. Turning that off changes only the speed.
+  /// Iterations and jobs that can make no difference are left out. Turning that off changes only the speed.
   bool skips_quiet_iterations = true;
 };
 

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <deque>
+#include <span>
+#include <vector>
+
+#include <gridwright/batch/maui/followers.hpp>
+
+namespace gridwright::maui {
+
+/// The waiting jobs: their order, and which eligible list each is on.
+class IdleQueue {
+ public:
+  IdleQueue(const Rules& rules, ClusterState& state, Priority& priority)
+      : rules_(rules), state_(state), priority_(priority), followers_(rules, state) {}
+
+  /// The job joins at the next iteration.
+  void add(JobId id) { arrivals_.push_back(priority_.admit(id)); }
+  void remove(JobId id);
+
+  /// Takes in the arrivals, and draws up the lists that need no ranking. Returns the arrivals.
+  std::span<Entry* const> begin_iteration();
+  void rank();
+  void end_iteration();
+
+  /// Call before a ranked job leaves its list or gets a reservation. Ranks the jobs that were hidden behind it, and
+  /// returns them; they all go after it in `entries`.
+  std::span<Entry* const> reveal_followers(Entry& leader);
+
+  /// In the order of the last ranking, without the jobs that follow another.
+  [[nodiscard]] const std::vector<Entry*>& entries() const { return entries_; }
+
+  /// The cores of the narrowest job that was eligible when the iteration began.
+  [[nodiscard]] std::int32_t narrowest() const { return narrowest_; }
+
+  /// A copy of every waiting job, in order of its priority at some time.
+  std::vector<Entry> snapshot(Time as_of);
+
+ private:
+  void sort_into_list(Entry& entry);
+  void apply_idle_limits();
+  void unchain(Entry& leader);
+  void reveal_all();
+
+  const Rules& rules_;
+  ClusterState& state_;
+  Priority& priority_;
+  Followers followers_;
+  bool has_limits_ = !state_.cluster.limits.empty();
+  bool has_share_caps_ = rules_.has_share_caps();
+  bool eligibility_drifts_ = eligibility_drifts(rules_, state_.cluster);
+
+  std::deque<Entry> by_job_;
+  std::vector<Entry> arrivals_;
+  std::vector<Entry*> entries_;
+  std::vector<Entry*> joined_;  ///< The latest arrivals or revealed jobs.
+  std::int32_t narrowest_ = any_number;
+  std::size_t iterations_ = 0;
+};
+
+}  // namespace gridwright::maui

@@ -1,0 +1,29 @@
+#include <algorithm>
+
+#include <gridwright/batch/maui/preemptions.hpp>
+
+namespace gridwright::maui {
+
+void Preemptions::note_start(const Entry& entry, const Standing& standing, bool is_backfilled) {
+  runs_.resize(state_.jobs.all().size());
+  const bool is_preemptee = rules_.backfill == Backfill::preempt ? is_backfilled : standing.is_preemptee;
+  // Two preemptors could otherwise take turns for ever.
+  runs_[entry.id] = {entry.priority, is_preemptee && !standing.is_preemptor};
+}
+
+bool Preemptions::make_room_for(const Entry& entry, const Standing& standing) {
+  if (!standing.is_preemptor && rules_.backfill != Backfill::preempt) return false;
+  std::vector<JobId> candidates;
+  for (const Availability::End& end : state_.availability.run_ends()) {
+    const JobId other = state_.availability[end.hold].job;
+    if (runs_[other].may_be_stopped && runs_[other].priority <= entry.priority) candidates.push_back(other);
+  }
+  std::ranges::sort(candidates, {}, [this](JobId other) {
+    return std::pair(runs_[other].priority / state_.jobs[other].held_cores, ~state_.jobs[other].arrival);
+  });
+  const std::vector<JobId> victims = state_.victims_for(entry.id, candidates, Level::soft);
+  for (const JobId victim : victims) dispatcher_.preempt(victim, rules_.preemption);
+  return !victims.empty();
+}
+
+}  // namespace gridwright::maui
