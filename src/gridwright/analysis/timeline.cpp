@@ -54,7 +54,7 @@ std::size_t TimeSteps::step_of(Time time) const {
   return static_cast<std::size_t>(std::clamp((time - from) / length(), 0.0, static_cast<double>(count - 1)));
 }
 
-Timeline timeline_of(const JobTable& runs, const TimeSteps& steps) {
+Occupancy occupancy_of(const JobTable& runs, const TimeSteps& steps) {
   StepMeans busy(steps);
   StepMeans waiting(steps);
   for (Row row = 0; row < runs.size(); ++row) {

@@ -27,13 +27,13 @@ struct TimeSteps {
 };
 
 /// Means over each step.
-struct Timeline {
+struct Occupancy {
   std::vector<double> busy_cores;
   std::vector<double> waiting_jobs;
 };
 
 /// Linear in the runs and the steps, which must cover them.
-Timeline timeline_of(const JobTable& runs, const TimeSteps& steps);
+Occupancy occupancy_of(const JobTable& runs, const TimeSteps& steps);
 
 /// The share of jobs whose wait is at most each of the rising `bounds` and above the one before, and then of the rest.
 std::vector<double> wait_shares(const JobTable& runs, std::span<const Seconds> bounds);

@@ -89,7 +89,7 @@ void add_differences(Page& page, std::span<const Source> sources) {
       if (!chart.is_empty() && before.items().size() > 1) charts[run].push_back(std::move(chart));
     }
   }
-  Choice runs;
+  Picker runs;
   for (std::size_t run = 0; run < charts.size(); ++run) {
     if (!charts[run].empty()) runs.add(sources[run + 1].label, std::move(charts[run]));
   }

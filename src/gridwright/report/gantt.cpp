@@ -90,7 +90,7 @@ Block gantt_of(const Source& source, std::size_t most) {
 void add_gantt(Page& page, std::span<const Source> sources) {
   page.section("Schedule");
   if (sources.size() == 1) return page.add(gantt_of(sources.front(), most_runs));
-  Choice runs;
+  Picker runs;
   for (const Source& source : sources) {
     // The page has one clock, which is the first run's.
     if (source.summary["origin"].number() - sources.front().summary["origin"].number() != 0 &&

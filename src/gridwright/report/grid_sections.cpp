@@ -124,7 +124,7 @@ void add_brokers(Page& page, const Source& source) {
     }
     std::vector<std::string> sites;
     const std::vector<std::size_t> series = series_of_sites(jobs, sites);
-    Choice choice;
+    Picker choice;
     for (const Datum& user : std::span(users).first(std::min(users.size(), most_users))) {
       const std::string& name = user["user"].text();
       const std::optional<NameId> id = name.empty() ? 0 : jobs.user.names().find(name);

@@ -73,13 +73,13 @@ Block records_table(std::string_view title, std::span<const Datum> records, std:
   return std::move(table.with("wide", shown.size() > 4));
 }
 
-void Choice::add(std::string_view name, std::vector<Block> blocks) {
+void Picker::add(std::string_view name, std::vector<Block> blocks) {
   Datum list = Datum::list();
   for (Block& block : blocks) list.push_back(block.take());
   options_.push_back(std::move(Datum().set("name", name).set("blocks", std::move(list))));
 }
 
-Datum Choice::take(std::string_view title, std::string_view note) {
+Datum Picker::take(std::string_view title, std::string_view note) {
   if (options_.items().empty()) return {};
   Datum choice = Datum().set("type", "choice").set("title", title).set("note", note);
   return std::move(choice.set("options", std::move(options_)));

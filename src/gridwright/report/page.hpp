@@ -47,7 +47,7 @@ class Block {
 Block records_table(std::string_view title, std::span<const Datum> records, std::string_view keys = {});
 
 /// Some sets of blocks, of which the reader picks one.
-class Choice {
+class Picker {
  public:
   void add(std::string_view name, std::vector<Block> blocks);
   [[nodiscard]] Datum take(std::string_view title, std::string_view note = {});

@@ -105,8 +105,8 @@ std::vector<Schedule> schedules_of(std::span<const Source> sources) {
 
 void add_timelines(Page& page, std::span<const Schedule> schedules, const TimeSteps& steps) {
   if (steps.is_empty()) return;
-  std::vector<Timeline> timelines;
-  for (const Schedule& schedule : schedules) timelines.push_back(timeline_of(schedule.runs, steps));
+  std::vector<Occupancy> timelines;
+  for (const Schedule& schedule : schedules) timelines.push_back(occupancy_of(schedule.runs, steps));
   Block busy("lines", "Utilization");
   Block queue("lines", "Queue length");
   add_series(busy.column("Time", Unit::time), schedules, Unit::share).with("axis", "Cores in use");
@@ -124,7 +124,7 @@ void add_timelines(Page& page, std::span<const Schedule> schedules, const TimeSt
   page.section("Over time");
   const std::string note = fmt::format("Each point is the mean of {}.", format_duration(steps.length()));
   page.add(busy.with("wide").note(note));
-  const auto has_queue = [](const Timeline& timeline) { return std::ranges::max(timeline.waiting_jobs) > 0; };
+  const auto has_queue = [](const Occupancy& timeline) { return std::ranges::max(timeline.waiting_jobs) > 0; };
   if (std::ranges::any_of(timelines, has_queue)) page.add(queue.with("wide").note(note));
 }
 

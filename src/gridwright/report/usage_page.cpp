@@ -231,7 +231,7 @@ class UsagePage {
     std::map<std::string, std::vector<Datum>> years;
     for (Datum& row : rows_by({std::string(key), "month"})) months[name_in(row, key)].push_back(std::move(row));
     for (Datum& row : rows_by({std::string(key), "year"})) years[name_in(row, key)].push_back(std::move(row));
-    Choice choice;
+    Picker choice;
     std::size_t lines = 0;
     std::size_t stated = 0;
     for (; stated < holders.size() && lines < most_statement_lines; ++stated) {
