@@ -48,32 +48,37 @@ def write_jobs(path: Path) -> None:
             file.write(f"{int(time * stretch)},{runtime},{limit},{cores},{nodes},u{user},a{user % ACCOUNTS}\n")
 
 
-def row(name: str, command: Command, runs: int, unit: float) -> list[str]:
-    summary = result(command)
-    time = seconds(command, runs)
+def row(name: str, summary: dict[str, float], time: float, memory: int, unit: float) -> list[str]:
     figures = [f"{summary['jobs']:,}", f"{summary['nodes']:,}", f"{summary['utilization']:.0%}"]
-    return [name, *figures, duration(time), f"{time / unit:.1f}", f"{peak_bytes(command) / 1e6:.0f} MB"]
+    figures.append(f"{summary['mean_wait'] / 3600:.1f} h")
+    return [name, *figures, duration(time), f"{time / unit:.1f}", f"{memory / 1e6:.0f} MB"]
+
+
+def once(command: Command) -> tuple[dict[str, float], float, int]:
+    """The summary, wall time and peak memory of a run that is too long to repeat."""
+    report = scratch("time.txt")
+    summary = result(["/usr/bin/time", "--format=%e %M", f"--output={report}", *command])
+    time, kibibytes = report.read_text().split()
+    return summary, float(time), 1024 * int(kibibytes)
 
 
 def measure() -> str:
     site = reference("slurm/ub-hpc")
     files = [word for name in ("slurm.conf", "associations.cfg", "qos.txt") for word in ("--config", site / name)]
+    week: Command = [PROGRAM, "simulate", site / "jobs.csv", *files]
     jobs, conf = scratch("slurm-jobs.csv"), scratch("slurm.conf")
     write_jobs(jobs)
     conf.write_text(CONF)
-    unit = seconds(yardstick("RICC"))
+    unit = seconds(yardstick("RICC"), 9)
     rows = [
-        row(
-            "A week of UB-HPC, under its own files",
-            [PROGRAM, "simulate", site / "jobs.csv", *files],
-            5,
-            unit,
-        ),
-        row(f"Generated, at {LOAD:.0%} load", [PROGRAM, "simulate", jobs, "--config", conf], 1, unit),
+        row("A week of UB-HPC, under its own files", result(week), seconds(week, 5), peak_bytes(week), unit),
+        row(f"Generated, at {LOAD:.0%} load", *once([PROGRAM, "simulate", jobs, "--config", conf]), unit),
     ]
     return f"""
 One run with multifactor priority, Fair Tree and backfill. The yardstick is a bare EASY loop, which replays the RICC
-trace in {duration(unit)}. The generated case is timed once.
+trace in {duration(unit)}. The generated case has jobs of up to 2,048 nodes, plans 1,000 jobs two days ahead in each
+cycle, and is timed once. Its size is that of the ARCHER2 log for which FastSim's authors report 7 h 20 min; FastSim was
+not run here.
 
-{table(["Workload", "Jobs", "Nodes", "Utilization", "Time", "Yardsticks", "Peak memory"], rows)}
+{table(["Workload", "Jobs", "Nodes", "Utilization", "Mean wait", "Time", "Yardsticks", "Peak memory"], rows)}
 """

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include <gridwright/batch/slurm/backfill_cycle.hpp>
@@ -119,7 +120,7 @@ std::size_t BackfillCycle::run() {
   begin();
   choose_jobs();
   hopefuls_.clear();
-  unplanned_.clear();
+  blocked_.clear();
   for (std::size_t position = 0; position < tested_.size(); ++position) {
     if (fits(*tested_[position])) hopefuls_.push_back(position);
   }
@@ -138,21 +139,36 @@ std::size_t BackfillCycle::run() {
     if (try_to_start(entry)) {
       ++starts;
     } else if (queue_.may_reserve(entry) && !priority_.standing(entry).qos->never_reserves) {
-      plan_if_it_matters(entry, horizon);
+      blocked_.push_back({&entry, Time::dawn()});
+      clear_the_way(blocked_.size(), horizon);
     }
   }
   return starts;
 }
 
-void BackfillCycle::plan_if_it_matters(const QueueEntry& entry, Time horizon) {
-  Time start = earliest(entry, horizon);
-  if (start == Time::never()) return unplanned_.push_back(&entry);
-  if (!unplanned_.empty()) {
-    for (const QueueEntry* earlier : unplanned_) reserve(*earlier, earliest(*earlier, Time::never()));
-    unplanned_.clear();
-    start = earliest(entry, Time::never());
+/// Plans each job ahead of `index` that can start before `until`. The others come later, so their order is no matter.
+void BackfillCycle::clear_the_way(std::size_t index, Time until) {
+  std::size_t first = index;
+  while (first > 0 && blocked_[first - 1].clear_until < until) --first;
+  for (; first < index; ++first) {
+    if (blocked_[first].entry != nullptr) plan_before(first, until);
+    blocked_[first].clear_until = until;
   }
-  reserve(entry, start);
+}
+
+void BackfillCycle::plan_before(std::size_t index, Time before) {
+  // Rounding up spares most passes over the jobs ahead.
+  const Seconds step = rules_.window / 16;
+  const QueueEntry& entry = *blocked_[index].entry;
+  for (Time start = earliest(entry, before); start < Time::never(); start = earliest(entry, before)) {
+    const Time end = plan_.latest_start(start) + state_.jobs[entry.id].estimate + rules_.resolution;
+    const Time until = state_.now() + std::min(std::ceil((end - state_.now()) / step) * step, rules_.window);
+    if (index == 0 || blocked_[index - 1].clear_until >= until) {
+      blocked_[index].entry = nullptr;
+      return reserve(entry, start);
+    }
+    clear_the_way(index, until);
+  }
 }
 
 Time BackfillCycle::earliest(const QueueEntry& entry, Time before) {
@@ -169,7 +185,7 @@ Time BackfillCycle::earliest(const QueueEntry& entry, Time before) {
 
 void BackfillCycle::reserve(const QueueEntry& entry, Time start) {
   // A job that has nodes now and did not start lacks a licence, which is not planned for.
-  if (start == Time::never() || start == state_.now()) return;
+  if (start == state_.now()) return;
   if (plan_.reserve(state_.jobs[entry.id], entry.shape->need, start)) ++revision_;
 }
 

@@ -9,7 +9,8 @@
 namespace gridwright::slurm {
 
 /// sched/backfill. All that a cycle leaves behind is the jobs that it starts, so it plans only as far as that matters:
-/// up to the last job that could still start, and only once some plan could begin before such a job would end.
+/// up to the last job that could still start, and only the jobs that could begin before that one, or one that must
+/// be planned for its sake, would end.
 class BackfillCycle {
  public:
   BackfillCycle(const Rules& rules, ClusterState& state, const Priority& priority, Queue& queue, Releases& releases);
@@ -24,13 +25,20 @@ class BackfillCycle {
   bool reaches(JobId id);
 
  private:
+  /// A job that could not start, and may reserve.
+  struct Blocked {
+    const QueueEntry* entry;  ///< Null once it has been planned.
+    Time clear_until;         ///< Neither it nor any before it is still to be planned before this.
+  };
+
   void begin();
   void choose_jobs();
   bool is_within_depths(const QueueEntry& entry);
   [[nodiscard]] Shape& shape_of(const QueueEntry& entry) const;
   bool fits(const QueueEntry& entry);
   bool try_to_start(QueueEntry& entry);
-  void plan_if_it_matters(const QueueEntry& entry, Time horizon);
+  void plan_before(std::size_t index, Time before);
+  void clear_the_way(std::size_t index, Time until);
   Time earliest(const QueueEntry& entry, Time before);
   void reserve(const QueueEntry& entry, Time start);
 
@@ -44,9 +52,9 @@ class BackfillCycle {
   std::uint64_t cycle_ = 0;
   std::uint64_t revision_ = 0;  ///< Rises whenever what is free now may have shrunk.
   std::vector<QueueEntry*> tested_;
-  std::vector<std::size_t> hopefuls_;         ///< Positions in `tested_` of jobs that may yet start.
-  std::vector<std::size_t> by_length_;        ///< The same, the longest last.
-  std::vector<const QueueEntry*> unplanned_;  ///< Jobs that cannot start before any hopeful would end.
+  std::vector<std::size_t> hopefuls_;   ///< Positions in `tested_` of jobs that may yet start.
+  std::vector<std::size_t> by_length_;  ///< The same, the longest last.
+  std::vector<Blocked> blocked_;
 
   // How many jobs have been tested.
   std::vector<std::int32_t> by_user_;

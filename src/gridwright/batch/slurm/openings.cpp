@@ -129,6 +129,8 @@ void Releases::refresh(Openings& openings) {
     append(merged_, opening);
   }
   for (; fresh != fresh_.end(); ++fresh) append(merged_, *fresh);
+  std::size_t nodes = 0;
+  for (Opening& opening : merged_) opening.nodes_so_far = nodes += opening.patch.count();
   openings.by_time.swap(merged_);
   openings.revision = revision_;
 }

@@ -14,6 +14,13 @@ namespace gridwright::slurm {
 struct Patch {
   std::uint32_t word;
   std::uint64_t nodes;
+
+  /// For plain x86-64, std::popcount is a call into a library, which took a sixth of a large run.
+  [[nodiscard]] std::int32_t count() const {
+    std::uint64_t sums = nodes - (nodes >> 1 & 0x5555555555555555);
+    sums = (sums & 0x3333333333333333) + (sums >> 2 & 0x3333333333333333);
+    return static_cast<std::int32_t>(((sums + (sums >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56);
+  }
 };
 
 /// When running jobs will have left some room on each of a set of nodes. It is kept from cycle to cycle.
@@ -21,6 +28,14 @@ struct Openings {
   struct Opening {
     Time time;
     Patch patch;
+    std::size_t nodes_so_far = 0;  ///< With those of all earlier ones.
+  };
+
+  /// No job of at least this many nodes and this length can start earlier in the current plan.
+  struct Bound {
+    std::size_t nodes;
+    Seconds length;
+    Time time;
   };
 
   Resources room;
@@ -29,6 +44,8 @@ struct Openings {
   std::size_t count = 0;
   std::vector<Opening> by_time;
   std::uint64_t revision = 0;
+  std::vector<Bound> bounds;
+  std::uint64_t plan = 0;  ///< The one that they are about.
 };
 
 /// A job as it is planned: an even share on each of so many nodes.

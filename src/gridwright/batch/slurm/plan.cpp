@@ -6,16 +6,6 @@
 #include <gridwright/batch/slurm/plan.hpp>
 
 namespace gridwright::slurm {
-namespace {
-
-/// For plain x86-64, std::popcount is a call into a library, which took a sixth of a large run.
-int members_of(std::uint64_t word) {
-  word -= word >> 1 & 0x5555555555555555;
-  word = (word & 0x3333333333333333) + (word >> 2 & 0x3333333333333333);
-  return static_cast<int>(((word + (word >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56);
-}
-
-}  // namespace
 
 Plan::Plan(const Rules& rules, ClusterState& state)
     : state_(state),
@@ -24,6 +14,8 @@ Plan::Plan(const Rules& rules, ClusterState& state)
       welcome_(state.cluster.nodes.size()) {}
 
 void Plan::clear() {
+  ++number_;
+  last_tried_ = {Time::never(), Time::never()};
   fences_.clear();
   patches_.clear();
   open_fences_.clear();
@@ -42,11 +34,30 @@ std::size_t Plan::offer_nodes(const ClusterJob& job, const Need& need, Time star
   return allowed_.count();
 }
 
-void Plan::withdraw_fenced(Span span) {
+void Plan::withdraw_fenced(Span span, std::vector<std::uint64_t>& nodes) const {
   for (auto fence = fences_.rbegin(); fence != fences_.rend() && fence->span.end > span.start; ++fence) {
     if (fence->span.start >= span.end) continue;
-    for (const Patch& patch : patches_of(*fence)) offered_[patch.word] &= ~patch.nodes;
+    for (const Patch& patch : patches_of(*fence)) nodes[patch.word] &= ~patch.nodes;
   }
+}
+
+void Plan::offer_unfenced(const ClusterJob& job, const Need& need, Time start) {
+  offer_nodes(job, need, start);
+  if (const Time end = start + job.estimate; start != last_tried_.start || end != last_tried_.end) {
+    unfenced_then_.assign(offered_.size(), ~std::uint64_t{0});
+    withdraw_fenced(last_tried_ = {start, end}, unfenced_then_);
+  }
+  for (std::size_t word = 0; word < offered_.size(); ++word) offered_[word] &= unfenced_then_[word];
+}
+
+bool Plan::fits_at(const ClusterJob& job, const Need& need, Time start) {
+  offer_unfenced(job, need, start);
+  const std::vector<Openings::Opening>& openings = need.openings->by_time;
+  for (auto opening = openings.rbegin(); opening != openings.rend() && opening->time > start; ++opening)
+    offered_[opening->patch.word] &= ~opening->patch.nodes;
+  std::size_t nodes = 0;
+  for (const std::uint64_t word : offered_) nodes += Patch{0, word}.count();
+  return nodes >= need.nodes;
 }
 
 /// `start` if the job fits then, and otherwise a time before which it cannot. Runs and fences in its way take their
@@ -55,11 +66,10 @@ Time Plan::first_chance(const ClusterJob& job, const Need& need, Time start) {
   auto spare = static_cast<std::int64_t>(offer_nodes(job, need, start) - need.nodes);
   const Time reopening = state_.closures.empty() ? Time::never() : state_.closures.next_opening(start);
   if (spare < 0) return reopening;
-  const auto leaves_too_few = [&](const Patch& patch) {
-    const std::uint64_t taken = offered_[patch.word] & patch.nodes;
-    if (taken == 0) return false;
-    offered_[patch.word] ^= taken;
-    return (spare -= members_of(taken)) < 0;
+  const auto take = [&spare, offered = offered_.data()](Patch patch) {
+    patch.nodes &= offered[patch.word];
+    offered[patch.word] ^= patch.nodes;
+    spare -= patch.count();
   };
   const std::vector<Openings::Opening>& openings = need.openings->by_time;
   const Time end = start + job.estimate;
@@ -68,20 +78,35 @@ Time Plan::first_chance(const ClusterJob& job, const Need& need, Time start) {
     while (fence != fences_.rend() && fence->span.start >= end) ++fence;
     const Time until = fence == fences_.rend() ? start : std::max(fence->span.end, start);
     for (; opening != openings.rend() && opening->time > until; ++opening) {
-      if (leaves_too_few(opening->patch)) return std::min(opening->time, reopening);
+      take(opening->patch);
+      if (spare < 0) return std::min(opening->time, reopening);
     }
     if (until == start) return start;
-    if (std::ranges::any_of(patches_of(*fence), leaves_too_few)) return std::min(until, reopening);
+    for (const Patch& patch : patches_of(*fence)) take(patch);
+    if (spare < 0) return std::min(until, reopening);
   }
 }
 
 Time Plan::earliest(const ClusterJob& job, const Need& need, Time from, Time before) {
-  while (from < before) {
-    const Time chance = first_chance(job, need, from);
-    if (chance == from) return from;
-    from = chance;
+  const std::vector<Openings::Opening>& openings = need.openings->by_time;
+  const auto enough = std::ranges::lower_bound(openings, need.nodes, {}, &Openings::Opening::nodes_so_far);
+  if (enough == openings.end()) return Time::never();
+  from = std::max(from, enough->time);
+
+  std::vector<Openings::Bound>& bounds = need.openings->bounds;
+  if (std::exchange(need.openings->plan, number_) != number_) bounds.clear();
+  for (const Openings::Bound& bound : bounds)
+    from = std::max(from, bound.nodes <= need.nodes && bound.length <= job.estimate ? bound.time : from);
+  const Time known = from;
+  while (from < before && !fits_at(job, need, from)) from = first_chance(job, need, from);
+  // A reservation may shut out this job and not another.
+  if (from > known && state_.closures.empty() && job.demand.reservation < 0) {
+    std::erase_if(bounds, [&](const Openings::Bound& bound) {
+      return bound.nodes >= need.nodes && bound.length >= job.estimate && bound.time <= from;
+    });
+    bounds.push_back({need.nodes, job.estimate, from});
   }
-  return Time::never();
+  return from < before ? from : Time::never();
 }
 
 /// Slurm tries a job after each batch of releases. They end 30, 60, 120 ... s after the half-minute of the first.
@@ -94,18 +119,23 @@ Time Plan::end_of_batch(Time release) const {
   return base + width;
 }
 
+Time Plan::latest_start(Time start) const {
+  const std::vector<Availability::End>& ends = state_.availability.run_ends();
+  return ends.empty() ? start : std::max(start, std::min(end_of_batch(start), ends.back().time));
+}
+
 /// Gathers the offered nodes that are free by the end of the first batch that has enough. Returns its last release.
 Time Plan::gather_batch(const Need& need, Time start) {
   batch_.assign(offered_.size(), 0);
   auto missing = static_cast<std::int64_t>(need.nodes);
   Time batch_end = Time::never();
-  for (const auto& [time, patch] : need.openings->by_time) {
+  for (const auto& [time, patch, nodes_so_far] : need.openings->by_time) {
     if (time > batch_end) break;
     const std::uint64_t nodes = offered_[patch.word] & patch.nodes;
     if (nodes == 0) continue;
     batch_[patch.word] |= nodes;
     start = std::max(start, time);
-    if (missing > 0 && (missing -= members_of(nodes)) <= 0) batch_end = end_of_batch(time);
+    if (missing > 0 && (missing -= Patch{0, nodes}.count()) <= 0) batch_end = end_of_batch(time);
   }
   return start;
 }
@@ -122,18 +152,15 @@ void Plan::take_soonest(const Need& need) {
 
 /// Puts the start off to the last release of its batch, and chooses among all the nodes that are free by then.
 Time Plan::choose_nodes(const ClusterJob& job, const Need& need, Time start) {
-  const auto offer_at = [&](Time time) {
-    offer_nodes(job, need, time);
-    withdraw_fenced({time, time + job.estimate});
-  };
-  offer_at(start);
+  offer_unfenced(job, need, start);
   const Time coarse_start = gather_batch(need, start);
   if (coarse_start > start) {
-    offer_at(coarse_start);
+    offer_nodes(job, need, coarse_start);
+    withdraw_fenced({coarse_start, coarse_start + job.estimate}, offered_);
     for (std::size_t word = 0; word < batch_.size(); ++word) batch_[word] &= offered_[word];
   }
   if (best_fit_.choose_whole(batch_, static_cast<std::int32_t>(need.nodes), patches_)) return coarse_start;
-  offer_at(start);
+  offer_unfenced(job, need, start);
   take_soonest(need);
   return start;
 }
@@ -146,6 +173,9 @@ bool Plan::reserve(const ClusterJob& job, const Need& need, Time start) {
   const Fence fence{span, first_patch, static_cast<std::uint32_t>(patches_.size() - first_patch)};
   fences_.insert(std::ranges::upper_bound(fences_, span.end, std::less(), [](const Fence& f) { return f.span.end; }),
                  fence);
+  if (span.start < last_tried_.end && last_tried_.start < span.end) {
+    for (const Patch& patch : patches_of(fence)) unfenced_then_[patch.word] &= ~patch.nodes;
+  }
   return fence_open_nodes(fence);
 }
 
@@ -180,7 +210,7 @@ const NodeSet& Plan::open_until(Time until) {
 
 bool Plan::leaves_alone(const Placement& placement, Time until) {
   offered_.assign(welcome_.words().size(), ~std::uint64_t{0});
-  withdraw_fenced({Time::dawn(), until});
+  withdraw_fenced({Time::dawn(), until}, offered_);
   return std::ranges::all_of(placement, [this](const Share& share) {
     return share.tasks == 0 || (offered_[share.node / NodeSet::word_bits] >> share.node % NodeSet::word_bits & 1) != 0;
   });

@@ -21,6 +21,9 @@ class Plan {
   /// fresh.
   Time earliest(const ClusterJob& job, const Need& need, Time from, Time before);
 
+  /// How far `reserve` might put off a start.
+  [[nodiscard]] Time latest_start(Time start) const;
+
   /// Fences off nodes for a job whose start `earliest` has just found. Returns whether that narrows `open_until`.
   bool reserve(const ClusterJob& job, const Need& need, Time start);
 
@@ -45,7 +48,9 @@ class Plan {
   }
 
   std::size_t offer_nodes(const ClusterJob& job, const Need& need, Time start);
-  void withdraw_fenced(Span span);
+  void withdraw_fenced(Span span, std::vector<std::uint64_t>& nodes) const;
+  void offer_unfenced(const ClusterJob& job, const Need& need, Time start);
+  bool fits_at(const ClusterJob& job, const Need& need, Time start);
   Time first_chance(const ClusterJob& job, const Need& need, Time start);
   [[nodiscard]] Time end_of_batch(Time release) const;
   Time gather_batch(const Need& need, Time start);
@@ -57,9 +62,12 @@ class Plan {
   Seconds resolution_;
   BestFit best_fit_;
 
+  std::uint64_t number_ = 0;
   std::vector<Fence> fences_;  ///< In order of their ends.
   std::vector<Patch> patches_;
   std::vector<std::pair<Time, NodeSet>> open_fences_;  ///< From when nodes with a core free now are fenced off.
+  Span last_tried_;                                    ///< The next job often asks for the same.
+  std::vector<std::uint64_t> unfenced_then_;
 
   // Scratch.
   std::vector<std::uint64_t> offered_;
