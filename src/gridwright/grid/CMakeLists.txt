@@ -1,1 +1,1 @@
-gridwright_module(grid USES engine)
+gridwright_module(grid USES engine search)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <memory>
 #include <vector>
 
@@ -17,6 +18,7 @@ struct Result {
   Datum summary;
   std::shared_ptr<const GridResult> grid;  ///< Null unless a grid was simulated.
   std::vector<ResultFile> files;           ///< The model's own tables. Each keeps alive what it writes.
+  std::any details;                        ///< What the model's audit needs besides the jobs.
 };
 
 }  // namespace gridwright

@@ -92,13 +92,7 @@ Faults Simulation::audit(const Result& result) const {
 }
 
 Result Simulation::measured(Result result) const {
-  if (workload_.measured_from == Time::dawn()) return result;
-  std::vector<Row> rows;
-  for (Row row = 0; row < result.jobs.size(); ++row) {
-    if (result.jobs.submit[row] >= workload_.measured_from) rows.push_back(row);
-  }
-  result.jobs.keep(rows);
-  result.summary.merge(summarise(*this, result.jobs));
+  if (drop_warm_up(workload_, result.jobs)) result.summary.merge(summarise(*this, result.jobs));
   return result;
 }
 

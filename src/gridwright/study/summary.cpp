@@ -7,8 +7,8 @@
 namespace gridwright {
 namespace {
 
-Datum count_outcomes(const Simulation& simulation, const JobTable& runs) {
-  Tally skipped = simulation.workload().skipped;
+Datum count_outcomes(const Workload& workload, const MachineFacts& machine, const JobTable& runs) {
+  Tally skipped = workload.skipped;
   std::size_t jobs = 0;
   std::size_t completed = 0;
   std::size_t cut = 0;
@@ -20,7 +20,7 @@ Datum count_outcomes(const Simulation& simulation, const JobTable& runs) {
     if (state == JobState::rejected || state == JobState::held) {
       skipped.add(runs.reason[row]);
       ++lost;
-      lost_core_seconds += runs.cores_asked(row) * known_or(runs.runtime[row], runs.work[row] / simulation.speed());
+      lost_core_seconds += runs.cores_asked(row) * known_or(runs.runtime[row], runs.work[row] / machine.speed);
     } else if (state != JobState::requeued) {
       ++jobs;
       completed += state == JobState::completed || state == JobState::timeout ? 1 : 0;
@@ -30,9 +30,7 @@ Datum count_outcomes(const Simulation& simulation, const JobTable& runs) {
   }
   Tally adjusted;
   adjusted.add("cut_at_limit", cut);
-  // Brokers and shared cores have no use for estimates.
-  if (simulation.grid() == nullptr || (simulation.has_queue() && runs.work.empty()))
-    adjusted.add("no_estimate", without_estimate);
+  if (machine.needs_estimates) adjusted.add("no_estimate", without_estimate);
   Datum counts;
   counts.set("jobs", jobs).set("completed", completed).set("skipped", skipped.to_datum());
   counts.set("lost_jobs", lost).set("lost_core_seconds", lost_core_seconds).set("adjusted", adjusted.to_datum());
@@ -41,18 +39,34 @@ Datum count_outcomes(const Simulation& simulation, const JobTable& runs) {
 
 }  // namespace
 
+bool drop_warm_up(const Workload& workload, JobTable& runs) {
+  if (workload.measured_from == Time::dawn()) return false;
+  std::vector<Row> rows;
+  for (Row row = 0; row < runs.size(); ++row) {
+    if (runs.submit[row] >= workload.measured_from) rows.push_back(row);
+  }
+  runs.keep(rows);
+  return true;
+}
+
 Datum summarise(const Simulation& simulation, const JobTable& runs) {
-  const Workload& workload = simulation.workload();
   double cores = 0;
   std::vector<std::string_view> policies;
   for (const SitePlan& site : simulation.sites()) {
     cores += site.cores;
     if (std::ranges::count(policies, site.policy) == 0) policies.emplace_back(site.policy);
   }
-  const Datum counts = count_outcomes(simulation, runs);
+  // Brokers and shared cores have no use for estimates.
+  const bool needs_estimates = simulation.grid() == nullptr || (simulation.has_queue() && runs.work.empty());
+  return summarise(simulation.workload(), {join(policies, ", "), cores, simulation.speed(), needs_estimates}, runs);
+}
+
+Datum summarise(const Workload& workload, const MachineFacts& machine, const JobTable& runs) {
+  const double cores = machine.cores;
+  const Datum counts = count_outcomes(workload, machine, runs);
   Datum summary = counts;
   summary.merge(schedule_metrics(runs, cores)).merge(counts);
-  summary.set("policy", join(policies, ", ")).set("cores", cores);
+  summary.set("policy", machine.policy).set("cores", cores);
   summary.set("origin", runs.origin.value_or(unknown<double>)).set("zone", workload.zone.name());
   if (!workload.logged.start.empty()) {
     // The log's own machine, which --cores does not change.

@@ -2,32 +2,12 @@
 #include <algorithm>
 #include <map>
 
-#include <gridwright/formats/csv.hpp>
+#include <gridwright/formats/csv_writer.hpp>
 #include <gridwright/model/platform/sketch.hpp>
 #include <gridwright/study/grid/grid_results.hpp>
 
 namespace gridwright {
 namespace {
-
-class CsvWriter {
- public:
-  CsvWriter(Output& output, std::string_view header) : output_(output) { output.write(fmt::format("{}\n", header)); }
-
-  void row(const auto&... cells) {
-    line_.clear();
-    ((append(cells), line_ += ','), ...);
-    line_.back() = '\n';
-    output_.write(line_);
-  }
-
- private:
-  void append(std::string_view text) { append_csv_text(line_, text); }
-  void append(double number) { append_csv_number(line_, number); }
-  void append(Time time) { append(time.seconds()); }
-
-  Output& output_;
-  std::string line_;
-};
 
 void write_spending(const JobTable& runs, Output& output) {
   std::vector<Row> rows;

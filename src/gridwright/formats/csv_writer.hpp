@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include <fmt/core.h>
+
+#include <gridwright/core/time.hpp>
+#include <gridwright/formats/csv.hpp>
+#include <gridwright/formats/output.hpp>
+
+namespace gridwright {
+
+/// Writes a table of text, numbers and times, a row at a time.
+class CsvWriter {
+ public:
+  CsvWriter(Output& output, std::string_view header) : output_(output) { output.write(fmt::format("{}\n", header)); }
+
+  void row(const auto&... cells) {
+    line_.clear();
+    ((append(cells), line_ += ','), ...);
+    line_.back() = '\n';
+    output_.write(line_);
+  }
+
+ private:
+  void append(std::string_view text) { append_csv_text(line_, text); }
+  void append(double number) { append_csv_number(line_, number); }
+  void append(Time time) { append(time.seconds()); }
+
+  Output& output_;
+  std::string line_;
+};
+
+}  // namespace gridwright
