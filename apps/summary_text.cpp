@@ -48,6 +48,17 @@ constexpr auto grid_figures = std::to_array<Figure>({
     {"time_utilization", "Mean time utilization"},
     {"completion_factor", "Mean completion factor"},
     {"budget_utilization", "Mean budget utilization"},
+    {"throughput", "Completed a second"},
+    {"mean_imbalance", "Mean imbalance"},
+    {"moves", "Moves"},
+    {"preemptive_moves", "Of them preemptive"},
+    {"messages", "Messages"},
+    {"traffic_bytes", "Traffic between nodes"},
+    {"director_bytes", "Through the director's port"},
+    {"policy_changes", "Changes of policy"},
+    {"balancer_failures", "Balancer failures"},
+    {"outage_time", "Time without a balancer"},
+    {"node_failures", "Node failures"},
     {"failures", "Site failures"},
     {"failed_runs", "Runs lost to them"},
     {"transfers", "Transfers delivered"},
@@ -166,6 +177,7 @@ std::string figure_text(std::string_view key, const Datum& value) {
   const double number = value.number();
   if (key.ends_with("wait") || key.ends_with("response") || key == "makespan") return format_duration(number);
   if (key == "deadline" || key.ends_with("transfer_time")) return format_duration(number);
+  if (key == "outage_time") return format_duration(number);
   if (key.ends_with("latency")) return fmt::format("{:.4g} ms", 1000 * number);
   if (key.ends_with("bytes") || key.ends_with("bandwidth"))
     return bytes_text(number) + (key.ends_with("bytes") ? "" : "/s");

@@ -95,6 +95,13 @@ Datum describe_scenario(Settings& settings, std::span<const std::string> route) 
     const Datum platform = describe_platform(*read_platform(scenario, notices), route);
     return Datum().set("format", "scenario").merge(platform).set("notices", list_of(notices));
   }
+  if (const Scope scenario(settings); scenario.has("balancing")) {
+    const std::unique_ptr<Model> model = make_model(settings, read_model_files(scenario));
+    const Workload& tasks = *model->given_jobs();
+    Datum facts = Datum().set("format", "scenario").merge(describe_jobs(tasks.jobs, tasks.skipped, 1, 1));
+    facts.set("adjusted", {}).merge(describe_period(tasks.jobs, tasks.zone));
+    return facts.set("policy", scenario.table("balancing").text("policy")).set("notices", list_of(model->notices()));
+  }
   const Simulation simulation(settings);
   const Workload& workload = simulation.workload();
   Datum sites = Datum::list();

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <gridwright/core/text.hpp>
+#include <gridwright/study/balancing/settings.hpp>
 #include <gridwright/study/model.hpp>
 #include <gridwright/study/simulation.hpp>
 
@@ -14,7 +15,9 @@ struct ModelKind {
 };
 
 const std::vector<ModelKind>& model_kinds() {
-  static const std::vector<ModelKind> kinds{};
+  static const std::vector<ModelKind> kinds{
+      {balancing::declare_settings, balancing::make_balancing_model},
+  };
   return kinds;
 }
 

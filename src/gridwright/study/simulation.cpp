@@ -28,6 +28,8 @@ Simulation::Simulation(Settings& settings)
 Simulation::Simulation(Settings& settings, Workload workload)
     : workload_(std::move(workload)), notices_(workload_.notices) {
   const Scope scenario(settings);
+  if (scenario.has("balancing"))
+    throw scenario.error("balancing", "this command is for jobs at sites; 'simulate --out' writes each task's moves");
   std::shared_ptr<const Platform> platform = read_platform(scenario, notices_);
   SiteList machine = plan_machine(scenario, workload_, platform.get(), notices_);
   sites_ = std::move(machine.plans);
