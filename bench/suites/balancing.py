@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from zlib import crc32
 
 from bench.harness import PROGRAM, duration, peak_bytes, seconds, table
 from bench.simgrid import written
@@ -9,23 +10,26 @@ from bench.simgrid import written
 TITLE = "Load balancing"
 
 CASES = [
-    ("Best of two", 10_000, 500_000, ""),
-    ("Best of two", 10_000, 5_000_000, ""),
-    ("Best of two", 100, 2_000_000, ""),
-    ("Best of two", 100_000, 2_000_000, ""),
-    ("The same on shared cores", 10_000, 2_000_000, 'sharing = "fair"'),
-    ("Symmetric, with latency", 10_000, 2_000_000, 'policy = "symmetric"\nlatency = "1ms"'),
-    ("Shortest queue", 10_000, 2_000_000, 'policy = "shortest"'),
-    ("Diffusion", 10_000, 2_000_000, 'policy = "diffusion"'),
-    ("`wlc` behind a director", 10_000, 2_000_000, 'policy = "wlc"\nservice.forwarding = "nat"'),
-    ("Genetic", 100, 50_000, 'policy = "genetic"'),
+    ("Best of two", 10_000, 300_000, ""),
+    ("Best of two", 10_000, 3_000_000, ""),
+    ("Best of two", 100, 1_000_000, ""),
+    ("Best of two", 100_000, 1_000_000, ""),
+    ("The same on shared cores", 10_000, 1_000_000, 'sharing = "fair"'),
+    ("Symmetric, with latency", 10_000, 1_000_000, 'policy = "symmetric"\nlatency = "1ms"'),
+    ("Shortest queue", 10_000, 1_000_000, 'policy = "shortest"'),
+    ("Diffusion", 10_000, 1_000_000, 'policy = "diffusion"'),
+    ("`wlc` behind a director", 10_000, 1_000_000, 'policy = "wlc"\nservice.forwarding = "nat"'),
+    ("Genetic", 100, 20_000, 'policy = "genetic"'),
 ]
 
 
 def scenario(nodes: int, tasks: int, load: float, balancing: str, workload: str = "") -> Path:
     generator = f'{{ jobs = {tasks}, interval = {1 / (load * nodes)}, runtime = "exponential(1)" }}'
     lines = [f"nodes = [{{ count = {nodes} }}]", "[workload]", f"generator = [{generator}]", workload]
-    return written("balancing.toml", [*lines, "[balancing]", balancing or 'policy = "best-of-d"'])
+    return written(
+        f"balancing-{crc32(balancing.encode())}-{nodes}.toml",
+        [*lines, "[balancing]", balancing or 'policy = "best-of-d"'],
+    )
 
 
 def rows() -> Iterator[list[str]]:

@@ -3,6 +3,7 @@
 import math
 import statistics
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 from bench.harness import PROGRAM, result, table
 from bench.suites.balancing import scenario
@@ -12,7 +13,7 @@ TITLE = "Load balancing against theory"
 LOADS = (0.5, 0.7, 0.8, 0.9, 0.99)
 WANTED_ERROR = 0.006
 FEWEST_RUNS = 4
-MOST_RUNS = 16
+MOST_RUNS = 8
 
 
 def fixed_point(function: Callable[[float], float]) -> float:
@@ -70,7 +71,9 @@ SYSTEMS: list[tuple[str, int, str, Callable[[float], float]]] = [
 
 
 def cell(nodes: int, balancing: str, load: float, theory: float) -> str:
-    tasks = min(round(30_000 / (1 - load) ** 2 + 200_000), 8_000_000)
+    if load > 0.9 and ("sender" in balancing or "receiver" in balancing):
+        nodes //= 4
+    tasks = min(round(30_000 / (1 - load) ** 2 + 200_000), 5_000_000)
     warm_up = (0.3 if nodes > 16 else 0.02) * tasks / (nodes * load)
     command = [PROGRAM, "simulate", scenario(nodes, tasks, load, balancing, f"warmup = {warm_up}")]
     means: list[float] = []
@@ -81,15 +84,18 @@ def cell(nodes: int, balancing: str, load: float, theory: float) -> str:
     return f"{theory:.4f}, {statistics.mean(means) - 1:+.1%} ± {error:.1%}"
 
 
+def row(label: str, nodes: int, balancing: str, formula: Callable[[float], float]) -> list[object]:
+    return [label, nodes, *(cell(nodes, balancing, load, formula(load)) for load in LOADS)]
+
+
 def measure() -> str:
-    rows = [
-        [label, nodes, *(cell(nodes, balancing, load, formula(load)) for load in LOADS)]
-        for label, nodes, balancing, formula in SYSTEMS
-    ]
+    with ThreadPoolExecutor(2) as pool:
+        rows = list(pool.map(lambda system: row(*system), SYSTEMS))
     return f"""
 Poisson arrivals, exponential tasks of mean 1, and free moves. Each cell has the formula's mean response, how far the
-simulated one is from it, and the standard error over {FEWEST_RUNS} to {MOST_RUNS} seeds of up to 8 million tasks. M/M/c
-is `symmetric` probing every node. The last five formulas hold for infinitely many nodes.
+simulated one is from it, and the standard error over {FEWEST_RUNS} to {MOST_RUNS} seeds of up to 5 million tasks. M/M/c
+is `symmetric` probing every node. The last five formulas hold for infinitely many nodes. At load 0.99 senders and
+receivers settle slowly, so they run on a quarter of the nodes for four times as long.
 
 {table(["System", "Nodes", *(f"Load {load}" for load in LOADS)], rows)}
 """
