@@ -7,6 +7,7 @@
 #include "placement_options.hpp"
 #include "placement_text.hpp"
 #include "printing.hpp"
+#include "report_options.hpp"
 
 namespace gridwright::cli {
 namespace {
@@ -47,8 +48,13 @@ Datum run_with_progress(PlaceRequest request, Executor& executor) {
 void run_place(const Arguments& arguments) {
   const Format format = chosen_format(arguments);
   const std::unique_ptr<Executor> executor = executor_of(arguments);
-  const Datum result = run_with_progress(place_request_of(arguments), *executor);
+  if (executor->is_leader()) wants_report(arguments);
+  const PlaceRequest request = place_request_of(arguments);
+  const Datum result = run_with_progress(request, *executor);
   if (result.is_null()) return;
+  write_report("place", arguments, [&](const ReportOptions& page) {
+    return report_html({{.summary = Datum(result).set("seed", request.settings.search.seed)}}, page);
+  });
   if (format == Format::json) return print(to_json(result));
   if (format == Format::table) return print(placement_text(result));
   print(result["methods"].is_null() ? assignment_csv(result) : to_csv(result["methods"]));
@@ -61,7 +67,7 @@ Command place_command() {
           .summary = "Place modules, tasks or a workflow on processors",
           .inputs = "FILE",
           .inputs_help = "A problem as JSON, a CSV matrix of costs, a WfFormat workflow, or numbers with --as",
-          .options = placement_options(),
+          .options = with_report_options(placement_options()),
           .example = "gridwright place examples/placement/solver.json --time 0.5s",
           .run = run_place};
 }

@@ -7,6 +7,8 @@
 namespace gridwright::cli {
 namespace {
 
+constexpr Option report_option{"report", "FILE", "Also write a report, as one HTML file"};
+
 std::string command_line(std::string_view command, const Arguments& arguments) {
   std::string line = fmt::format("gridwright {}", command);
   for (const std::string& input : arguments.inputs) line += " " + shell_word(input);
@@ -20,6 +22,11 @@ std::string command_line(std::string_view command, const Arguments& arguments) {
 }
 
 }  // namespace
+
+std::vector<Option> with_report_options(std::vector<Option> options) {
+  options.insert(options.end(), {report_option, anonymize_option});
+  return options;
+}
 
 bool wants_report(const Arguments& arguments) {
   const std::optional<std::string> path = arguments.value(report_option.name);

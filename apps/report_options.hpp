@@ -10,9 +10,11 @@
 
 namespace gridwright::cli {
 
-inline constexpr Option report_option{"report", "FILE", "Also write a report, as one HTML file"};
 inline constexpr Option anonymize_option{"anonymize", "",
                                          "Replace the names of users, accounts and jobs in the report"};
+
+/// Adds `--report` and `--anonymize`.
+std::vector<Option> with_report_options(std::vector<Option> options);
 
 /// Whether `--report` was given. Call it before the work, as it throws InputError if the file could not be saved.
 bool wants_report(const Arguments& arguments);

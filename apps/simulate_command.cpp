@@ -74,15 +74,13 @@ Command simulate_command() {
           .summary = "Replay jobs under a scheduling policy",
           .inputs = "INPUT",
           .inputs_help = "A scenario (.toml), or logs and job tables; - is standard input",
-          .options = with_scenario_options({
+          .options = with_report_options(with_scenario_options({
               {"by", "KEY,...", "Also give the figures by user, group, account, queue, qos, site or size", true},
               {"seeds", "N", "Compare what --set changes with the baseline, over this many seeds; 5 with --config"},
               {"audit", "", "Check the schedule with an independent checker"},
               {"out", "DIR", "Write jobs.csv, summary.json and scenario.toml there"},
               format_option,
-              report_option,
-              anonymize_option,
-          }),
+          })),
           .example = "gridwright simulate examples/cluster.swf --policy conservative --by size",
           .run = run};
 }

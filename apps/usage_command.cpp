@@ -118,14 +118,14 @@ Command usage_command() {
   };
   options.insert(options.end(), name_options.begin(), name_options.end());
   options.push_back({"filter", "CONDITION", "Keep the jobs that match, such as 'state = failed and cores >= 64'"});
-  options.insert(options.end(), {format_option, report_option, anonymize_option});
+  options.push_back(format_option);
   for (const Option& option : with_log_options({})) options.push_back(option);
   return {
       .name = "usage",
       .summary = "Report who used what, and bill it",
       .inputs = "LOG",
       .inputs_help = "Logs of LSF, Slurm, PBS, Grid Engine or Maui, job tables, or folders of them",
-      .options = std::move(options),
+      .options = with_report_options(std::move(options)),
       .example = "gridwright usage examples/usage/cluster.sacct --by account,month --rates examples/usage/rates.toml",
       .run = usage};
 }

@@ -15,7 +15,7 @@ namespace {
 constexpr auto units = std::to_array<std::pair<std::string_view, Unit>>({
     {"on_time jobs completed cores nodes transfers failures preemptions", Unit::count},
     {"wait response makespan deadline time staging latency delay transfer_end", Unit::duration},
-    {"utilization completion_factor efficiency accuracy share fill gap", Unit::share},
+    {"utilization completion_factor efficiency accuracy share fill gap share_in_use network_usage", Unit::share},
     {"core_seconds cpu_seconds gpu_seconds wall_seconds charged_seconds excess_seconds wasted_seconds", Unit::hours},
     {"bytes bandwidth", Unit::bytes},
     {"spent budget cost", Unit::money},

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include <gridwright/analysis/metrics.hpp>
@@ -8,10 +9,6 @@
 
 namespace gridwright {
 namespace {
-
-constexpr std::string_view compared_keys =
-    "jobs lost_jobs mean_wait median_wait p95_wait max_wait mean_response mean_bounded_slowdown utilization makespan "
-    "on_time spent mean_transfer_time";
 
 /// The mean waits of the groups that both runs have.
 std::vector<Datum> changes_by(std::string_view key, const Datum& baseline, const JobTable& changed) {
@@ -30,6 +27,17 @@ std::vector<Datum> changes_by(std::string_view key, const Datum& baseline, const
 }
 
 }  // namespace
+
+std::string in_words(std::string_view key) { return key == "spent" ? "spending" : "the " + to_lower(label_of(key)); }
+
+std::string change_text(std::string_view key, const Datum& before, const Datum& after) {
+  const double change = after[key].number() - before[key].number();
+  if (change == 0) return fmt::format("leaves {} at {}", in_words(key), figure_text(key, after[key]));
+  const double percent = 100 * std::abs(change / before[key].number());
+  return fmt::format("{} {}{}, from {} to {}", change < 0 ? "lowers" : "raises", in_words(key),
+                     std::isfinite(percent) ? fmt::format(" by {}%", format_number(percent, percent < 10 ? 1 : 0)) : "",
+                     figure_text(key, before[key]), figure_text(key, after[key]));
+}
 
 Block gains_chart(std::string_view key, std::span<const Datum> groups, std::string_view metric) {
   constexpr std::size_t shown_at_each_end = 7;
@@ -108,9 +116,7 @@ void add_comparison(Page& page, const Datum& comparison) {
     table.row({label_of(key), comparison["logged"][key], comparison["baseline"][key], comparison["changed"][key],
                comparison["difference"][key], comparison["noise"][key], to_string(unit_of(key))});
   }
-  table.note(
-      "Noise is the 95% interval of the change between seeds. The later sections show the changed site under the first "
-      "seed.");
+  table.note("Noise is the 95% interval of the change between seeds.");
   page.add(table.with("wide"));
   for (const std::string key : {"user", "account", "size"}) page.add(gains_chart(key, comparison["by_" + key].items()));
 }

@@ -141,6 +141,21 @@ void add_brokers(Page& page, const Source& source) {
   if (source.summary["sites"].items().size() > 1) page.add(records_table("Sites", source.summary["sites"].items()));
 }
 
+void add_imbalance(Page& page, const Source& source) {
+  Block chart("lines", "Imbalance over time");
+  Block loads("lines", "Load of the nodes");
+  chart.column("Time", Unit::time).column("Imbalance", Unit::number);
+  loads.column("Time", Unit::time).with("axis", "Tasks");
+  for (const char* label : {"Highest", "Mean", "Lowest"}) loads.column(label, Unit::number);
+  source.each_row("imbalance.csv", "", [&](const Datum& row) {
+    chart.row({row["time"], row["imbalance"]});
+    loads.row({row["time"], row["max_load"], row["mean_load"], row["min_load"]});
+  });
+  page.section("Load balancing");
+  page.add(chart);
+  page.add(loads);
+}
+
 void add_network(Page& page, const Source& source) {
   std::map<std::string, LinkLoad> links;
   std::map<double, double> intervals;

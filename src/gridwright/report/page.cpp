@@ -73,6 +73,14 @@ Block records_table(std::string_view title, std::span<const Datum> records, std:
   return std::move(table.with("wide", shown.size() > 4));
 }
 
+Datum listing(std::string_view title, std::string text, std::string_view file) {
+  constexpr std::size_t most_bytes = 200'000;
+  Datum block = Datum().set("type", "listing").set("title", title);
+  if (text.size() <= most_bytes) return block.set("text", text).set("file", file);
+  text.resize(text.rfind('\n', most_bytes) + 1);
+  return block.set("text", text).set("note", "This is only its beginning; --out writes all of it.");
+}
+
 void Picker::add(std::string_view name, std::vector<Block> blocks) {
   Datum list = Datum::list();
   for (Block& block : blocks) list.push_back(block.take());

@@ -46,6 +46,9 @@ class Block {
 /// A table of those `keys` that any of the records has; of all their plain values if `keys` is empty.
 Block records_table(std::string_view title, std::span<const Datum> records, std::string_view keys = {});
 
+/// Text as it stands, which the reader can save under the name `file` if there is one.
+Datum listing(std::string_view title, std::string text, std::string_view file = {});
+
 /// Some sets of blocks, of which the reader picks one.
 class Picker {
  public:

@@ -14,18 +14,11 @@ struct Value {
   std::string key;
   std::string text;
   bool is_input;
-  bool may_be_private;
 };
 
 void collect(const Settings& settings, std::vector<Value>& values) {
-  if (!settings.values().empty()) {
-    const SettingType type = settings.declaration().type;
-    const std::string text = join(settings.values(), ", ");
-    const bool is_open_number = type == SettingType::open && parse_number(text);
-    const bool is_free = type == SettingType::text || type == SettingType::path || type == SettingType::open;
-    values.push_back(
-        {settings.key(), text, type == SettingType::path, is_free && !is_open_number && settings.key() != "tz"});
-  }
+  if (!settings.values().empty())
+    values.push_back({settings.key(), join(settings.values(), ", "), settings.declaration().type == SettingType::path});
   for (const Settings* child : settings.children()) collect(*child, values);
 }
 
@@ -36,15 +29,7 @@ std::vector<Value> values_of(const Source& source) {
 }
 
 std::string shown(const Value& value, bool is_anonymous) {
-  return is_anonymous && value.may_be_private ? "(hidden)" : value.text;
-}
-
-Datum listing(std::string_view title, std::string text, std::string_view file = {}) {
-  constexpr std::size_t most_bytes = 200'000;
-  Datum block = Datum().set("type", "listing").set("title", title);
-  if (text.size() <= most_bytes) return block.set("text", text).set("file", file);
-  text.resize(text.rfind('\n', most_bytes) + 1);
-  return block.set("text", text).set("note", "This is only its beginning; --out writes all of it.");
+  return is_anonymous && may_name_someone(value.key, value.text) ? "(hidden)" : value.text;
 }
 
 Block differing_settings(std::span<const Source> sources, std::span<const std::vector<Value>> values,
@@ -70,16 +55,8 @@ Block differing_settings(std::span<const Source> sources, std::span<const std::v
   return table;
 }
 
-}  // namespace
-
-Settings scenario_of(const Source& source) {
-  Settings settings(scenario_declaration());
-  Input text(source.label + "/scenario.toml", source.file("scenario.toml"));
-  read_settings(text, "", settings);
-  return settings;
-}
-
-std::string anonymous_key(std::string_view key) {
+/// A key without the names in it, and its declaration if it has one.
+std::pair<std::string, const Setting*> look_up(std::string_view key) {
   std::vector<std::string> parts;
   const Setting* setting = &scenario_declaration();
   while (!key.empty() && setting != nullptr) {
@@ -99,7 +76,29 @@ std::string anonymous_key(std::string_view key) {
     }
   }
   std::erase(parts, "");
-  return join(parts, ".");
+  return {join(parts, "."), setting};
+}
+
+}  // namespace
+
+std::string anonymous_key(std::string_view key) { return look_up(key).first; }
+
+bool may_name_someone(std::string_view key, std::string_view value) {
+  const Setting* setting = look_up(key).second;
+  if (setting == nullptr || setting->type == SettingType::open) return !parse_number(value);
+  return key != "tz" && (setting->type == SettingType::text || setting->type == SettingType::path);
+}
+
+std::string setting_text(const Datum& value) {
+  if (value.kind() == Datum::Kind::flag) return value.number() != 0 ? "true" : "false";
+  return value.kind() == Datum::Kind::number ? fmt::format("{}", value.number()) : value.text();
+}
+
+Settings scenario_of(const Source& source) {
+  Settings settings(scenario_declaration());
+  Input text(source.label + "/scenario.toml", source.file("scenario.toml"));
+  read_settings(text, "", settings);
+  return settings;
 }
 
 void add_provenance(Page& page, std::span<const Source> sources, const ReportOptions& options) {
@@ -113,6 +112,8 @@ void add_provenance(Page& page, std::span<const Source> sources, const ReportOpt
       if (value.is_input) inputs.push_back(shown(value, options.is_anonymous));
       if (value.key == "seed") run.set("seed", value.text);
     }
+    if (run["seed"].is_null() && !source.summary["seed"].is_null())
+      run.set("seed", setting_text(source.summary["seed"]));
     if (!inputs.empty()) run.set("inputs", join(inputs, ", "));
     const Datum& maker = source.summary["gridwright"];
     runs.push_back(run.set("version", maker.is_null() ? version() : maker));

@@ -8,13 +8,14 @@
 namespace gridwright {
 namespace {
 
-constexpr std::string_view private_kinds = "user group account job task volume";
+constexpr std::string_view private_kinds = "user group account job id";
 
-/// These are sentences about single jobs.
-constexpr std::string_view dropped_keys = "stuck notices error";
+/// These are about single jobs and files.
+constexpr std::string_view dropped_keys = "stuck notices error names";
 
 /// These are Gridwright's own words, whatever users are called.
-constexpr std::string_view own_keys = "zone policy verdict command method kind metric";
+constexpr std::string_view own_keys =
+    "zone policy verdict command method kind metric metrics model item target minimized by syntax varied scheduler";
 
 bool is_in_word(char letter) { return is_letter(letter) || is_digit(letter); }
 
@@ -67,7 +68,8 @@ std::string Pseudonyms::hide_name(std::string_view key, std::string_view name) c
 
 Datum Pseudonyms::hide(std::string_view key, const Datum& datum) const {
   if (is_one_of(key, dropped_keys)) return datum.kind() == Datum::Kind::text ? "(hidden)" : Datum();
-  if (datum.kind() == Datum::Kind::text) return is_one_of(key, own_keys) ? datum : hide_name(key, datum.text());
+  if (is_one_of(key, own_keys)) return datum;
+  if (datum.kind() == Datum::Kind::text) return hide_name(key, datum.text());
   if (datum.items().empty()) return datum;
   Datum hidden;
   for (std::size_t i = 0; i < datum.items().size(); ++i) {

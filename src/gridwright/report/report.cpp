@@ -31,6 +31,20 @@ void tell_labels_apart(std::vector<Source>& sources) {
   }
 }
 
+void describe(Page& page, std::span<const Source> sources, bool is_anonymous) {
+  const auto is_of_jobs = [](const Source& source) { return !source.summary["lost_jobs"].is_null(); };
+  const auto other = std::ranges::find_if_not(sources, is_of_jobs);
+  if (other == sources.end()) return describe_simulations(page, sources);
+  if (sources.size() > 1)
+    throw InputError("only simulations of jobs go side by side; report on {} alone", quote(other->label));
+  const Datum& summary = other->summary;
+  if (summary["kind"].text() == "sweep") return describe_sweep(page, summary, is_anonymous);
+  if (summary["kind"].text() == "tune") return describe_tuning(page, summary, is_anonymous);
+  if (summary["model"].text() == "volumes") return describe_volumes(page, summary);
+  if (!summary["assignment"].is_null()) return describe_placement(page, summary);
+  throw InputError(Place{other->label}, "this is no kind of result that has a report");
+}
+
 void check_count(std::size_t results) {
   if (results == 0 || results > most_reported_runs)
     throw InputError("a report holds 1 to {} results, not {}; 'gridwright sweep' compares more", most_reported_runs,
@@ -51,7 +65,7 @@ std::string report_html(std::vector<Source> sources, const ReportOptions& option
   if (options.is_anonymous) anonymize(sources);
   tell_labels_apart(sources);
   Page page;
-  describe_simulations(page, sources);
+  describe(page, sources, options.is_anonymous);
   add_provenance(page, sources, options);
   return std::move(page).html();
 }

@@ -143,23 +143,26 @@ void add_waits(Page& page, std::span<const Schedule> schedules) {
 void add_fair_share(Page& page, const Source& source) {
   page.section("Fair share");
   for (const std::string_view key : {"account", "user", "group", "queue", "qos"}) {
-    std::vector<const Datum*> targets;
+    std::map<std::string, double> targets;
     for (const Datum& target : source.summary["share_targets"].items()) {
-      if (!target[key].is_null()) targets.push_back(&target);
+      if (!target[key].is_null()) targets[target[key].text()] = target["target"].number();
     }
     if (targets.empty()) continue;
+    const auto everyone_else = targets.extract("");
     const Datum groups = metrics_by(key, source.jobs, {});
     std::map<std::string, double> used;
-    for (const Datum& group : groups.items())
+    for (const Datum& group : groups.items()) {
       used[group[key].text()] = group["core_seconds"].number() / source.summary["core_seconds"].number();
-    std::ranges::stable_sort(targets, std::greater(), [&](const Datum* target) {
-      return std::max(used[(*target)[key].text()], (*target)["target"].number());
-    });
+      if (everyone_else && !group[key].is_null()) targets.try_emplace(group[key].text(), everyone_else.mapped());
+    }
+    std::vector<std::pair<std::string, double>> order(targets.begin(), targets.end());
+    std::ranges::stable_sort(order, std::greater(),
+                             [&](const auto& at) { return std::max(used[at.first], at.second); });
     Block bars("bars", fmt::format("Use against target, by {}", key));
     bars.column(label_of(key), Unit::text).column("Used", Unit::share).column("Target", Unit::share, "reference");
-    if (targets.size() > most_bars) bars.note(fmt::format("The largest {} of {}.", most_bars, targets.size()));
-    for (const Datum* target : std::span(targets).first(std::min(targets.size(), most_bars)))
-      bars.row({(*target)[key], used[(*target)[key].text()], (*target)["target"]});
+    if (order.size() > most_bars) bars.note(fmt::format("The largest {} of {}.", most_bars, order.size()));
+    order.resize(std::min(order.size(), most_bars));
+    for (const auto& [name, target] : order) bars.row({name, used[name], target});
     page.add(bars.with("axis", "Share of all core-hours"));
   }
 }

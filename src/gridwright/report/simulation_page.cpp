@@ -22,6 +22,10 @@ std::string_view leading_keys(const Datum& summary) {
   if (!summary["users"].is_null())
     return "spent on_time completion_factor time_utilization budget_utilization makespan";
   if (summary["cores"].number() == 0) return "mean_transfer_time transfers failed_transfers transferred_bytes makespan";
+  if (!summary["mean_imbalance"].is_null())
+    return "mean_response p95_response mean_imbalance moves messages utilization";
+  if (!summary["planned_makespan"].is_null()) return "makespan planned_makespan transferred_bytes utilization jobs";
+  if (!summary["reads"].is_null()) return "mean_response effective_network_usage replications transferred_bytes jobs";
   return "mean_wait p95_wait max_wait mean_bounded_slowdown utilization jobs";
 }
 
@@ -38,22 +42,19 @@ std::string answer_of(const Datum& summary) {
                        text_of(summary, "mean_transfer_time"));
   }
   if (summary["mean_wait"].is_null()) return "No job ran.";
+  if (!summary["planned_makespan"].is_null()) {
+    return fmt::format("The workflow's {} take {}, against {} planned.", counted(summary, "jobs", "task"),
+                       text_of(summary, "makespan"), text_of(summary, "planned_makespan"));
+  }
+  if (leading_keys(summary).starts_with("mean_response")) {
+    return fmt::format("Under {}, {} on {} take {} on average from arrival to end.", summary["policy"].text(),
+                       counted(summary, "jobs", "job"), counted(summary, "cores", "core"),
+                       text_of(summary, "mean_response"));
+  }
   const Datum& logged = summary["logged"];
   return fmt::format("Under {}, {} on {} wait {} on average{}.", summary["policy"].text(),
                      counted(summary, "jobs", "job"), counted(summary, "cores", "core"), text_of(summary, "mean_wait"),
                      logged["mean_wait"].is_null() ? "" : "; in the log they waited " + text_of(logged, "mean_wait"));
-}
-
-/// "lowers the mean wait by 12%, from 1 h to 53 min"
-std::string change_text(std::string_view key, const Datum& before, const Datum& after) {
-  const std::string name = key == "spent" ? "spending" : "the " + to_lower(label_of(key));
-  const double ratio = after[key].number() / before[key].number();
-  if (after[key].number() == before[key].number()) return fmt::format("leaves {} at {}", name, text_of(after, key));
-  return fmt::format("{} {}{}, from {} to {}", ratio < 1 ? "lowers" : "raises", name,
-                     std::isfinite(ratio) ? fmt::format(" by {}%", format_number(100 * std::abs(ratio - 1),
-                                                                                 std::abs(ratio - 1) < 0.1 ? 1 : 0))
-                                          : "",
-                     text_of(before, key), text_of(after, key));
 }
 
 void add_figures(Page& page, const Datum& summary, std::string_view beside_label, const Datum& beside,
@@ -157,6 +158,7 @@ void describe_simulations(Page& page, std::span<const Source> sources) {
     add_comparison(page, first.summary["comparison"]);
     add_brokers(page, first);
     add_network(page, first);
+    add_imbalance(page, first);
   }
   add_timelines(page, schedules, steps);
   add_waits(page, schedules);

@@ -16,6 +16,20 @@ namespace {
 
 using List = Entry::List;
 
+/// Each FSTARGET, floor and ceiling, as a share of all use. The empty name stands for everyone else.
+Datum share_targets(const Rules& rules) {
+  Datum targets;
+  for (const Credential kind : all_credentials) {
+    for (const auto& [name, own] : rules.credentials[kind]) {
+      if (rules.usage == Usage::off || own.share.kind == ShareTarget::Kind::none ||
+          own.share.kind == ShareTarget::Kind::absolute_cap)
+        continue;
+      targets.push_back(Datum().set(to_string(kind), name == default_name ? "" : name).set("target", own.share.value / 100));
+    }
+  }
+  return targets;
+}
+
 /// Maui's iteration.
 class Scheduler final : public ClusterPolicy {
  public:
@@ -86,7 +100,9 @@ class Scheduler final : public ClusterPolicy {
   }
 
   [[nodiscard]] Datum figures() const override {
-    return Datum().set("backfilled", backfilled_).set("deferrals", deferrals_);
+    Datum figures = Datum().set("backfilled", backfilled_).set("deferrals", deferrals_);
+    const Datum targets = share_targets(rules_);
+    return targets.is_null() ? figures : figures.set("share_targets", targets);
   }
 
  private:

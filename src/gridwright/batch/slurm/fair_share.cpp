@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <utility>
 
 #include <gridwright/batch/slurm/fair_share.hpp>
@@ -23,6 +24,23 @@ FairShare::FairShare(const Rules& rules)
   for (std::uint32_t i = 1; i < all.size(); ++i) {
     if (!all[i].uses_parent && all[i].shares > 0) shares_[i].fraction = all[i].shares / shares_below[shares_[i].parent];
   }
+}
+
+Datum FairShare::targets() const {
+  const std::vector<Association>& all = rules_.associations;
+  std::vector<double> due(all.size(), 1);
+  std::map<std::pair<std::string_view, std::string_view>, double> sums;
+  for (std::uint32_t i = 1; i < all.size(); ++i) {
+    due[i] = due[shares_[i].parent] * shares_[i].fraction;
+    sums[{"account", all[i].account}] += due[i];
+    sums[{"account", all[shares_[i].parent].account}] -= shares_[i].parent == 0 ? 0 : due[i];
+    if (!all[i].user.empty()) sums[{"user", all[i].user}] += due[i];
+  }
+  Datum list = Datum::list();
+  for (const auto& [holder, share] : sums) {
+    if (share > 1e-9) list.push_back(Datum().set(holder.first, holder.second).set("target", share));
+  }
+  return list;
 }
 
 double FairShare::charge_for(Seconds ran) const { return ran * std::exp(log_decay_ * ran); }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include <gridwright/core/datum.hpp>
 #include <gridwright/model/cluster/slurm_rules.hpp>
 
 namespace gridwright::slurm {
@@ -25,6 +26,9 @@ class FairShare {
 
   /// From 0 to 1.
   double factor(std::uint32_t association);
+
+  /// The share of the machine that each user is due, and each account for the jobs of its own.
+  [[nodiscard]] Datum targets() const;
 
  private:
   struct Share {

@@ -84,7 +84,10 @@ class Scheduler final : public ClusterPolicy {
     return found;
   }
 
-  [[nodiscard]] Datum figures() const override { return Datum().set("backfilled", backfilled_); }
+  [[nodiscard]] Datum figures() const override {
+    Datum figures = Datum().set("backfilled", backfilled_);
+    return rules_.priority.fair_share == 0 ? figures : figures.set("share_targets", FairShare(rules_).targets());
+  }
 
  private:
   void request_pass() { quick_pass_at_ = std::max(state_.now(), last_pass_ + rules_.main.delay); }
