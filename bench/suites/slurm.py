@@ -19,7 +19,6 @@ PriorityType=priority/multifactor
 PriorityWeightAge=1000
 PriorityWeightFairshare=1000
 PriorityWeightJobSize=1000
-SchedulerParameters=bf_window=2880,bf_max_job_test=1000
 SelectType=select/cons_tres
 SelectTypeParameters=CR_Core
 NodeName=n[0001-{NODES}] CPUs={CORES}
@@ -76,9 +75,9 @@ def measure() -> str:
     ]
     return f"""
 One run with multifactor priority, Fair Tree and backfill. The yardstick is a bare EASY loop, which replays the RICC
-trace in {duration(unit)}. The generated case has jobs of up to 2,048 nodes, plans 1,000 jobs two days ahead in each
-cycle, and is timed once. Its size is that of the ARCHER2 log for which FastSim's authors report 7 h 20 min; FastSim was
-not run here.
+trace in {duration(unit)}. The generated case has jobs of up to 2,048 nodes, has Slurm's default
+`SchedulerParameters`, and is timed once. Backfill takes most of its time, so a greater `bf_max_job_test` or `bf_window`
+costs more. Its size is that of the ARCHER2 log for which FastSim's authors report 7 h 20 min; FastSim was not run here.
 
 {table(["Workload", "Jobs", "Nodes", "Utilization", "Mean wait", "Time", "Yardsticks", "Peak memory"], rows)}
 """

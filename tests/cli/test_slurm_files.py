@@ -53,6 +53,24 @@ def test_tables_without_bars_and_other_files(gridwright):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        "$ sacctmgr -P show qos\nName|Priority|GrpTRES\nlow|1|cpu=4,node=2\n||\n",
+        "Name;Priority;GrpTRES\r\nlow;1;cpu=4,node=2\r\n",
+        'QoS in March\n\nName,Priority,GrpTRES\nlow,1,"cpu=4,node=2"\n',
+        '"Name"\t"Priority"\t"GrpTRES"\n"low"\t"1"\t"cpu=4,node=2"\n',
+    ],
+)
+def test_a_table_as_people_save_it(gridwright, text):
+    conf = gridwright.write("slurm.conf", HEAD + MACHINE + "AccountingStorageEnforce=limits\n")
+    found = gridwright.json("inspect", conf, gridwright.write("qos", text))
+    assert [limit.split(" for ")[0] for limit in found["limits"]] == [
+        "GrpTRES cpu in QoS low: 4",
+        "GrpTRES node in QoS low: 2",
+    ]
+
+
+@pytest.mark.parametrize(
     ("text", "message"),
     [
         (HEAD + "NodeName=n[1-1000000000]\n", "bad:3:"),
@@ -64,6 +82,8 @@ def test_tables_without_bars_and_other_files(gridwright):
             HEAD + MACHINE + "PartitionName=p Nodes=n1 MaxTime=soon\n",
             "bad:5: partition.p.MaxTime: 'soon' is not a time",
         ),
+        (HEAD + "NodeName=n1\u00a0CPUs=4\n", "is not a name"),
+        ("NodeName|TimeStart|TimeEnd\nn1|06/03/2025 03:00|Unknown\n", "bad:2: event.n1.TimeStart"),
         (HEAD + "Include bad\n", "bad:3: including 'bad' makes a loop"),
         (HEAD + "ClusterName={{ name }}\n", "bad:3: this is an unrendered template"),
         ("Cluster - 'c'\nParent - 'nobody'\n", "bad:2: the parent 'nobody'"),

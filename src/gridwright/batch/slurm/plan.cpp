@@ -56,8 +56,8 @@ bool Plan::fits_at(const ClusterJob& job, const Need& need, Time start) {
   for (auto opening = openings.rbegin(); opening != openings.rend() && opening->time > start; ++opening)
     offered_[opening->patch.word] &= ~opening->patch.nodes;
   std::size_t nodes = 0;
-  for (const std::uint64_t word : offered_) nodes += Patch{0, word}.count();
-  return nodes >= need.nodes;
+  return std::ranges::any_of(
+      offered_, [&](std::uint64_t word) { return word != 0 && (nodes += Patch{0, word}.count()) >= need.nodes; });
 }
 
 /// `start` if the job fits then, and otherwise a time before which it cannot. Runs and fences in its way take their

@@ -2,6 +2,7 @@
 #include <optional>
 
 #include <gridwright/core/text.hpp>
+#include <gridwright/formats/csv.hpp>
 #include <gridwright/formats/slurm/sections.hpp>
 
 namespace gridwright::slurm {
@@ -58,22 +59,19 @@ std::vector<std::string_view> fields_of(std::string_view text, const Place& plac
   return fields;
 }
 
-/// The output of sacctmgr or sshare: with bars between the columns, or with a rule of dashes under the header.
+/// The output of sacctmgr or sshare: with bars between the columns, with a rule of dashes under the header, or as a
+/// spreadsheet saves it.
 class Table {
  public:
   explicit Table(Lines lines) : lines_(std::move(lines)) {
-    const std::string_view header = lines_.next();
-    if (header.find('|') == std::string_view::npos) {
-      rule_ = lines_.next();
-      if (!rule_.starts_with("--")) return;
-    }
-    for (const std::string_view name : cells_of(header)) std::erase(names_.emplace_back(trim(name)), ' ');
+    constexpr int most_titles = 5;
+    for (int titles = 0; titles <= most_titles && !kind() && !has("JobID JobIDRaw Submit"); ++titles) read_header();
   }
 
   [[nodiscard]] std::optional<Kind> kind() const {
     if (has("JobID JobIDRaw Submit")) return {};
     if (has("Account") && has("RawUsage RawShares")) return Kind::account;
-    if (has("TimeStart")) return has("Name") ? Kind::reservation : Kind::event;
+    if (has("TimeStart")) return has("Name Flags") ? Kind::reservation : Kind::event;
     if (has("Name") && has("Priority UsageFactor Preempt GraceTime MaxWall GrpTRES MaxJobsPU MaxTRESPU MaxSubmitPU"))
       return Kind::qos;
     return {};
@@ -84,9 +82,11 @@ class Table {
   }
 
   bool next() {
-    const std::string_view line = lines_.next();
-    if (line.empty()) return false;
-    cells_ = cells_of(line);
+    do {
+      const std::string_view line = lines_.next();
+      if (line.empty()) return false;
+      cells_ = cells_of(line);
+    } while (std::ranges::all_of(cells_, [](const std::string& cell) { return trim(cell).empty(); }));
     if (cells_.size() != names_.size())
       throw InputError(place(), "this row has {} columns, and the header has {}", cells_.size(), names_.size());
     return true;
@@ -112,30 +112,44 @@ class Table {
   [[nodiscard]] const Place& place() const { return lines_.place(); }
 
  private:
+  void read_header() {
+    const std::string_view header = lines_.next();
+    const std::size_t separator = header.find_first_of("|\t;,");
+    separator_ = separator == std::string_view::npos ? '|' : header[separator];
+    rule_ = separator == std::string_view::npos && Lines(lines_).next().starts_with("--") ? lines_.next() : "";
+    names_ = cells_of(header);
+    for (std::string& name : names_) std::erase_if(name, is_blank);
+  }
+
   [[nodiscard]] std::string_view whole(std::string_view cell) const {
     if (!rule_.empty() && cell.ends_with('+'))
       throw InputError(place(), "{} was cut short; export it with --parsable2", quote(cell));
     return cell;
   }
 
-  [[nodiscard]] std::vector<std::string_view> cells_of(std::string_view line) const {
-    std::vector<std::string_view> cells;
-    if (rule_.empty()) {
-      for (auto bars = std::ranges::count(line, '|'); bars >= 0; --bars) cells.push_back(take_until(line, '|'));
+  [[nodiscard]] std::vector<std::string> cells_of(std::string_view line) const {
+    std::vector<std::string> cells;
+    // Slurm itself quotes nothing, and indents accounts.
+    if (rule_.empty() && (line.starts_with('"') || (separator_ != '|' && line.find('"') != std::string_view::npos))) {
+      if (CsvRows row(line, separator_); row.next()) cells.assign(row.cells().begin(), row.cells().end());
+      return cells;
     }
+    for (auto more = rule_.empty() ? std::ranges::count(line, separator_) : -1; more >= 0; --more)
+      cells.emplace_back(take_until(line, separator_));
     for (const std::string_view dashes : split(rule_, " "))
-      cells.push_back(line.substr(std::min<std::size_t>(dashes.data() - rule_.data(), line.size()), dashes.size()));
+      cells.emplace_back(line.substr(std::min<std::size_t>(dashes.data() - rule_.data(), line.size()), dashes.size()));
     return cells;
   }
 
   Lines lines_;
+  char separator_ = '|';
   std::string_view rule_;
   std::vector<std::string> names_;
-  std::vector<std::string_view> cells_;
+  std::vector<std::string> cells_;
 };
 
 void read_shares(Table& table, Records& records) {
-  std::vector<std::string_view> path;
+  std::vector<std::string> path;
   while (table.next()) {
     std::string_view indented = table.indented("Account");
     const std::size_t depth = take_while(indented, is_blank).size();
@@ -145,7 +159,7 @@ void read_shares(Table& table, Records& records) {
     if (user.empty()) path.resize(std::min(depth, path.size()));
     Record* record = &records.named(Kind::account, account, table.place(), path.empty() ? "root" : path.back());
     if (user.empty()) {
-      path.push_back(account);
+      path.emplace_back(account);
     } else {
       record = &records.named(Kind::user, user, table.place(), account, table["Partition"]);
     }

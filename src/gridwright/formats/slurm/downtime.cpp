@@ -70,7 +70,12 @@ class DowntimeReader {
     if (const std::optional<double> number = parse_number(entry.value);
         number && *number >= 0 && *number <= longest_time)
       return Time(*number - (entry.is_override() ? 0 : cluster_.origin.value_or(0)));
-    const std::optional<double> date = parse_date(entry.value, cluster_.zone);
+    std::optional<double> date;
+    try {
+      date = parse_date(entry.value, cluster_.zone);
+    } catch (const InputError&) {
+      throw entry.malformed("a date that has one reading; write it as 2025-03-01T08:00:00");
+    }
     if (!date) throw entry.malformed("a date, such as 2025-03-01T08:00:00");
     if (!cluster_.origin && reading_.sources.jobs != nullptr)
       throw InputError(entry.place, "{} is a date, and the jobs' times are not tied to the calendar",
