@@ -39,17 +39,6 @@ bool is_real(const Datum& difference, const Datum& noise) {
   return std::abs(difference.number()) > (noise.is_null() ? 0 : noise.number());
 }
 
-/// The change, its noise, and a word if the one is within the other.
-void add_change(std::vector<std::string>& cells, std::string_view key, const Datum& difference, const Datum& noise) {
-  const auto shows = [key](const Datum& value) {
-    return figure_text(key, value).find_first_of("123456789") != std::string::npos;
-  };
-  const bool has_changed = shows(difference);
-  cells.push_back(has_changed ? (difference.number() > 0 ? "+" : "") + figure_text(key, difference) : "");
-  cells.push_back(has_changed && shows(noise) ? "±" + figure_text(key, noise) : "");
-  cells.emplace_back(has_changed && !is_real(difference, noise) ? "within noise" : "");
-}
-
 std::string overall_text(const Datum& comparison) {
   const Datum& logged = comparison["logged"];
   TextTable table;
@@ -101,7 +90,18 @@ std::string groups_text(const Datum& comparison, std::span<const std::string> ke
   return table.to_string();
 }
 
-/// The few groups at each end whose change is beyond the noise.
+}  // namespace
+
+void add_change(std::vector<std::string>& cells, std::string_view key, const Datum& difference, const Datum& noise) {
+  const auto shows = [key](const Datum& value) {
+    return figure_text(key, value).find_first_of("123456789") != std::string::npos;
+  };
+  const bool has_changed = shows(difference);
+  cells.push_back(has_changed ? (difference.number() > 0 ? "+" : "") + figure_text(key, difference) : "");
+  cells.push_back(has_changed && shows(noise) ? "±" + figure_text(key, noise) : "");
+  cells.emplace_back(has_changed && !is_real(difference, noise) ? "within noise" : "");
+}
+
 std::string gains_text(const Datum& comparison) {
   constexpr std::size_t shown = 2;
   TextTable table;
@@ -121,8 +121,6 @@ std::string gains_text(const Datum& comparison) {
   }
   return has_any ? table.to_string() : "No user, account, queue or size of job gains or loses beyond the noise.\n";
 }
-
-}  // namespace
 
 std::string match_text(const Datum& match, std::string_view subject) {
   if (match.is_null()) return "";

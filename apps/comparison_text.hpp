@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include <gridwright/core/datum.hpp>
 
@@ -13,5 +14,11 @@ std::string comparison_text(const Datum& summary, std::span<const std::string> k
 
 /// A sentence on how far the replay named `subject` can be trusted; empty if there is no log to match.
 std::string match_text(const Datum& match, std::string_view subject);
+
+/// Adds cells for a change, its noise, and a word if the one is within the other.
+void add_change(std::vector<std::string>& cells, std::string_view key, const Datum& difference, const Datum& noise);
+
+/// The few groups at each end whose change is beyond the noise.
+std::string gains_text(const Datum& comparison);
 
 }  // namespace gridwright::cli

@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/datum_text.hpp>
 
@@ -7,41 +5,23 @@
 #include "placement_options.hpp"
 #include "placement_text.hpp"
 #include "printing.hpp"
+#include "progress_line.hpp"
 #include "report_options.hpp"
 
 namespace gridwright::cli {
 namespace {
-
-/// One line on a terminal, rewritten ten times a second and wiped at the end.
-class ProgressLine {
- public:
-  ProgressLine() = default;
-  ProgressLine(const ProgressLine&) = delete;
-  ProgressLine& operator=(const ProgressLine&) = delete;
-  ~ProgressLine() {
-    if (shown_at_ > 0) fmt::print(stderr, "\r\x1b[K");
-  }
-
-  void show(Method method, const Milestone& now) {
-    if (!is_terminal_ || clock_.elapsed() < shown_at_ + 0.1) return;
-    shown_at_ = clock_.elapsed();
-    fmt::print(stderr, "\r\x1b[K{}: {:.1f} s, {}, best {}", name_of(method), now.elapsed,
-               format_count(now.evaluations, "evaluation"),
-               now.score.violation > 0 ? "not yet feasible" : format_cost(now.score.cost));
-  }
-
- private:
-  bool is_terminal_ = isatty(STDERR_FILENO) != 0;
-  Deadline clock_;
-  Seconds shown_at_ = 0;
-};
 
 Datum run_with_progress(PlaceRequest request, Executor& executor) {
   ProgressLine progress;
   // While the input is read there is no best answer to print, so Ctrl-C should still end the program.
   request.on_start = [&] { request.settings.interrupted = &catch_interruption(); };
   request.on_notices = print_notices;
-  request.on_progress = [&](Method method, const Milestone& now) { progress.show(method, now); };
+  request.on_progress = [&](Method method, const Milestone& now) {
+    if (!progress.is_due()) return;
+    progress.show(fmt::format("{}: {:.1f} s, {}, best {}", name_of(method), now.elapsed,
+                              format_count(now.evaluations, "evaluation"),
+                              now.score.violation > 0 ? "not yet feasible" : format_cost(now.score.cost)));
+  };
   return place_file(request, executor);
 }
 

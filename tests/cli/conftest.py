@@ -1,7 +1,9 @@
 import csv
 import json
 import os
+import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -62,3 +64,24 @@ def reference():
     if "GRIDWRIGHT_REFERENCE" not in os.environ:
         pytest.skip("GRIDWRIGHT_REFERENCE is not set")
     return Path(os.environ["GRIDWRIGHT_REFERENCE"]).resolve()
+
+
+@pytest.fixture
+def mpirun():
+    """Runs real ranks as an ordinary user, in a folder that such a user can read, which holds `examples`."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for program in ("gridwright-mpi", "gridwright-cbc"):
+            shutil.copy(PROGRAM.with_name(program), folder)
+        shutil.copytree(ROOT / "examples", folder / "examples")
+        folder.chmod(0o777)
+        user = {"user": "nobody", "group": "nogroup", "extra_groups": []} if os.geteuid() == 0 else {}
+        local = {"OMPI_MCA_btl": "self,vader", "OMPI_MCA_pml": "ob1", "OMPI_MCA_oob_tcp_if_include": "lo"}
+        environment = {**os.environ, **local, "HOME": name, "TMPDIR": name}
+
+        def run(ranks, *arguments):
+            command = ["mpirun", "--oversubscribe", "-n", ranks, "./gridwright-mpi", *arguments]
+            options = {"cwd": folder, "env": environment, "capture_output": True, "text": True, "timeout": 120}
+            return subprocess.run(list(map(str, command)), stdin=subprocess.DEVNULL, **options, **user)
+
+        yield run

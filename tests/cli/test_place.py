@@ -7,10 +7,8 @@ import math
 import os
 import pty
 import random
-import shutil
 import signal
 import subprocess
-import tempfile
 from pathlib import Path
 
 import pytest
@@ -246,28 +244,6 @@ def test_ctrl_c_prints_the_best_so_far_after_showing_progress(gridwright):
     assert (result["stopped"], result["audit"]) == ("interrupted", "passed")
 
 
-@pytest.fixture
-def mpirun(gridwright):
-    """Runs real ranks as an ordinary user, from a folder that such a user can read."""
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        folder.chmod(0o777)
-        for program in ("gridwright-mpi", "gridwright-cbc"):
-            shutil.copy(gridwright.program.with_name(program), folder)
-        shutil.copytree(EXAMPLES, folder, dirs_exist_ok=True)
-        folder.chmod(0o777)
-        user = {"user": "nobody", "group": "nogroup", "extra_groups": []} if os.geteuid() == 0 else {}
-        local = {"OMPI_MCA_btl": "self,vader", "OMPI_MCA_pml": "ob1", "OMPI_MCA_oob_tcp_if_include": "lo"}
-        environment = {**os.environ, **local, "HOME": name, "TMPDIR": name}
-
-        def run(ranks, *arguments):
-            command = ["mpirun", "--oversubscribe", "-n", ranks, "./gridwright-mpi", *arguments]
-            options = {"cwd": folder, "env": environment, "capture_output": True, "text": True, "timeout": 120}
-            return subprocess.run(list(map(str, command)), stdin=subprocess.DEVNULL, **options, **user)
-
-        yield run
-
-
 @pytest.mark.parametrize(
     "arguments",
     [
@@ -283,14 +259,14 @@ def test_one_seed_gives_one_answer_on_threads_and_ranks(gridwright, mpirun, argu
     plain = [] if "--threads" in options else [("--threads", 1), ("--threads", 2)]
     answers = {gridwright.run("place", EXAMPLES / file, *options, *threads).stdout for threads in plain or [()]}
     for ranks in (2, 3):
-        done = mpirun(ranks, "place", file, *options)
+        done = mpirun(ranks, "place", f"examples/placement/{file}", *options)
         assert done.returncode == 0, done.stderr
         answers.add(done.stdout)
     assert len(answers) == 1
 
 
 def test_ranks_report_a_fault_once_and_end(mpirun):
-    done = mpirun(3, "place", "solver.json", "--rankfile", "no/such/folder")
+    done = mpirun(3, "place", "examples/placement/solver.json", "--rankfile", "no/such/folder")
     assert (done.returncode, done.stderr.count("cannot create it")) == (2, 1)
 
 

@@ -55,7 +55,9 @@ std::string to_csv(const Datum& rows) {
 }
 
 void write_csv_rows(std::size_t count, const RowMaker& row, const Datum& columns, Output& output) {
-  output.write(join(columns.keys(), ",") + '\n');
+  std::vector<std::string> header;
+  for (const std::string& key : columns.keys()) append_csv_text(header.emplace_back(), printable(key));
+  output.write(join(header, ",") + '\n');
   for (std::size_t i = 0; i < count; ++i) {
     const Datum record = row(i);
     std::string line;

@@ -69,18 +69,28 @@ std::string to_json(const Datum& datum) { return dump(datum, 2) + '\n'; }
 
 std::string to_json_line(const Datum& datum) { return dump(datum, -1); }
 
-void write_json_rows(std::size_t count, const RowMaker& row, const Datum& rest, Output& output) {
-  output.write("{\n  \"rows\": [");
-  for (std::size_t i = 0; i < count; ++i) output.write((i == 0 ? "\n    " : ",\n    ") + dump(row(i), -1));
-  output.write((count == 0 ? "]," : "\n  ],") + to_json(rest).substr(1));
+void write_json_lists(std::span<const LongList> lists, const Datum& rest, Output& output) {
+  output.write("{");
+  for (const auto& [name, count, item] : lists) {
+    output.write(fmt::format("\n  {}: [", to_json_line(name)));
+    for (std::size_t i = 0; i < count; ++i) output.write((i == 0 ? "\n    " : ",\n    ") + to_json_line(item(i)));
+    output.write(count == 0 ? "]," : "\n  ],");
+  }
+  output.write(to_json(rest).substr(1));
   output.flush();
 }
 
-Datum read_json(Input& input) {
+void write_json_rows(std::size_t count, const RowMaker& row, const Datum& rest, Output& output) {
+  const LongList rows{"rows", count, row};
+  write_json_lists({&rows, 1}, rest, output);
+}
+
+Datum read_json(Input& input) { return from_json(input.read_all(), input.name()); }
+
+Datum from_json(std::string_view text, const std::string& source) {
   constexpr int deepest = 100;
-  const std::string text = input.read_all();
   const auto check_depth = [&](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-    if (depth > deepest) throw InputError(Place{input.name()}, "JSON is nested more than {} deep", deepest);
+    if (depth > deepest) throw InputError(Place{source}, "JSON is nested more than {} deep", deepest);
     return true;
   };
   try {
@@ -88,10 +98,10 @@ Datum read_json(Input& input) {
   } catch (const Json::parse_error& fault) {
     std::string_view cause = fault.what();
     take_until(cause, ':');
-    const Place place{input.name(), 1 + count_lines(std::string_view(text).substr(0, fault.byte - 1))};
+    const Place place{source, 1 + count_lines(text.substr(0, fault.byte - 1))};
     throw InputError(place, "this is not valid JSON:{}", printable(cause));
   } catch (const Json::out_of_range& fault) {
-    throw InputError(Place{input.name()}, "{}", printable(fault.what()));
+    throw InputError(Place{source}, "{}", printable(fault.what()));
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <span>
 #include <string>
 
 #include <gridwright/core/datum.hpp>
@@ -24,6 +25,15 @@ std::string to_csv(const Datum& rows);
 /// Makes one of many rows, so that they need not all be in memory.
 using RowMaker = std::function<Datum(std::size_t)>;
 
+struct LongList {
+  std::string name;
+  std::size_t count = 0;
+  RowMaker item;
+};
+
+/// A record of some lists, with each item on one line, and then the values of `rest`, which has at least one.
+void write_json_lists(std::span<const LongList> lists, const Datum& rest, Output& output);
+
 /// A record of `rows`, each on one line, and then the values of `rest`, which has at least one.
 void write_json_rows(std::size_t count, const RowMaker& row, const Datum& rest, Output& output);
 
@@ -32,5 +42,6 @@ void write_csv_rows(std::size_t count, const RowMaker& row, const Datum& columns
 
 /// For small documents. Throws InputError with the line.
 Datum read_json(Input& input);
+Datum from_json(std::string_view text, const std::string& source = {});
 
 }  // namespace gridwright

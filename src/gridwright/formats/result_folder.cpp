@@ -85,7 +85,7 @@ void check_result_folder(const std::string& folder, std::span<const std::string>
 }
 
 void write_result_folder(const std::string& folder, std::span<const ResultFile> files, const Datum& summary,
-                         std::span<const std::string> inputs) {
+                         std::span<const std::string> inputs, std::span<const LongList> lists) {
   std::vector<std::string> names;
   Datum listed = Datum::list();
   for (const ResultFile& file : files) listed.push_back(names.emplace_back(file.name));
@@ -101,11 +101,9 @@ void write_result_folder(const std::string& folder, std::span<const ResultFile> 
     drafts.back().close();
   }
   OutputFile summary_draft((root / swapping_name).string());
-  summary_draft.write(to_json(Datum()
-                                  .set("format_version", result_format_version)
-                                  .set("gridwright", version())
-                                  .merge(summary)
-                                  .set("files", listed)));
+  Datum whole;
+  whole.set("format_version", result_format_version).set("gridwright", version()).merge(summary).set("files", listed);
+  write_json_lists(lists, whole, summary_draft);
   summary_draft.close();
 
   const std::vector<std::string> earlier = earlier_files(root);

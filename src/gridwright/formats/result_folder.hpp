@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <gridwright/core/datum.hpp>
+#include <gridwright/formats/datum_text.hpp>
 #include <gridwright/formats/output.hpp>
 
 namespace gridwright {
@@ -25,8 +26,8 @@ void check_result_folder(const std::string& folder, std::span<const std::string>
                          std::span<const std::string> inputs);
 
 /// Writes the files and `summary.json`, which lists them, in place of an earlier result. Nothing else in the folder is
-/// touched, and the earlier result stays until every new file is complete.
+/// touched, and the earlier result stays until every new file is complete. The `lists` are part of the summary.
 void write_result_folder(const std::string& folder, std::span<const ResultFile> files, const Datum& summary,
-                         std::span<const std::string> inputs);
+                         std::span<const std::string> inputs, std::span<const LongList> lists = {});
 
 }  // namespace gridwright

@@ -146,6 +146,7 @@ class Evolution {
       result_.best = candidate;
       result_.history.push_back({result_.evaluations, settings_.deadline.elapsed(), candidate.score});
     }
+    if (settings_.on_candidate) settings_.on_candidate(candidate);
     if (settings_.on_progress) {
       settings_.on_progress({result_.evaluations, settings_.deadline.elapsed(), result_.best.score});
     }

@@ -54,6 +54,9 @@ struct SearchSettings {
 
   /// Called on the leader as evaluations end, never two at a time.
   std::function<void(const Milestone&)> on_progress;
+
+  /// Likewise, in order, with each child of a single population or the best of an island.
+  std::function<void(const Individual&)> on_candidate;
 };
 
 struct SearchResult {

@@ -34,7 +34,7 @@ class SitePlanner {
         workload_(workload),
         notices_(notices),
         pace_(std::move(pace)),
-        config_(read_config_source(scenario)),
+        config_(read_config_source(scenario, workload.other_files.get())),
         estimates_(scenario.table("workload").choice<Estimates>("estimates")) {}
 
   SitePlan plan() {

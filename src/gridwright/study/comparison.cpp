@@ -133,8 +133,7 @@ class Comparison {
       return pairs_[0][side].summary["mean_wait"].number() == pairs_[1][side].summary["mean_wait"].number();
     };
     const Datum& first = pairs_[0][0].summary;
-    if (first_seeds > 1 && repeats_itself(0) && repeats_itself(1))
-      jitter_ = std::min(minute, first["makespan"].number() / first["jobs"].number() / 2);
+    if (first_seeds > 1 && repeats_itself(0) && repeats_itself(1)) jitter_ = slight_jitter(first);
     const std::size_t done = jitter_ > 0 ? 1 : first_seeds;
     parallel_for(pairs_.size() - done, [&](std::size_t index) { simulate_pair(done + index); });
 
@@ -227,6 +226,11 @@ bool is_a_change(std::string_view key) {
   const std::string_view section = take_until(key, '.');
   if (section == "workload") return is_one_of(take_until(key, '.'), "edit job load estimates");
   return !is_one_of(section, "seed tz config_files") && !(section == "config" && is_one_of(key, "version"));
+}
+
+Seconds slight_jitter(const Datum& summary) {
+  const Seconds gap = summary["makespan"].number() / summary["jobs"].number();
+  return std::isfinite(gap) ? std::min(minute, gap / 2) : 0;
 }
 
 Datum match_with_log(const Workload& workload, const JobTable& runs) {

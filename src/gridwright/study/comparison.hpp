@@ -14,6 +14,9 @@ namespace gridwright {
 /// Whether a key changes the site or its jobs, rather than how its files are read or which part of them is replayed.
 bool is_a_change(std::string_view key);
 
+/// A delay of submissions that shakes a schedule without changing its load; 0 if the summary has no jobs.
+Seconds slight_jitter(const Datum& summary);
+
 /// How well simulated waits match the logged ones: `mean_wait_error` as a share of the logged mean, their
 /// `correlation`, the `lost_share` of logged runs that were not replayed, and a `verdict` of `good`, `rough` or `poor`.
 /// Null if the log has no start times.

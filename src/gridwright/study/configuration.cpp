@@ -6,6 +6,8 @@
 #include <gridwright/formats/input.hpp>
 #include <gridwright/study/configuration.hpp>
 #include <gridwright/study/dialect.hpp>
+#include <gridwright/study/file_cache.hpp>
+#include <gridwright/study/scenario.hpp>
 
 namespace gridwright {
 namespace {
@@ -37,10 +39,11 @@ std::vector<Setting> configuration_settings() {
            "`config.USERCFG.alice.MAXJOB`."}};
 }
 
-ConfigSource read_config_source(const Scope& scenario) {
+ConfigSource read_config_source(const Scope& scenario, FileCache* cache) {
   ConfigSource source;
   for (const std::string& path : scenario.list("config_files")) {
-    const ConfigFile& file = source.files.emplace_back(read_config_file(path));
+    const auto read = [&] { return read_config_file(path); };
+    const ConfigFile& file = source.files.emplace_back(cache != nullptr ? cache->get(path, read) : read());
     const Dialect* dialect = dialect_of(file.text);
     if (dialect == nullptr && !has_settings(file.text))
       throw InputError(Place{path}, "this configuration file has no settings");
@@ -53,6 +56,12 @@ ConfigSource read_config_source(const Scope& scenario) {
     source.dialect = dialect;
   }
   return source;
+}
+
+std::string_view dialect_name(const Scope& scenario) {
+  if (const Dialect* dialect = read_config_source(scenario).dialect) return dialect->name;
+  const auto named = std::ranges::find(dialects(), scenario.table("scheduler").text("policy"), &Dialect::name);
+  return named == dialects().end() ? "" : named->name;
 }
 
 std::vector<Override> config_overrides(const Scope& scenario) {
@@ -73,6 +82,8 @@ std::vector<std::string> configuration_notices(const Configuration& configuratio
     const std::string_view verdict = std::array{"", "has no effect here", "affects scheduling but is not modelled",
                                                 "is not a known setting"}[static_cast<std::size_t>(setting.effect)];
     const std::string message = with_remark(fmt::format("{} {}", printable(setting.name), verdict), setting);
+    if (setting.place.line == 0 && setting.effect == Effect::irrelevant)
+      throw IdleSetting("config." + setting.name, setting.place, "config." + message);
     if (setting.place.line == 0) throw InputError(setting.place, "config.{}", message);
     if (setting.effect == Effect::irrelevant) continue;
     if (notices.size() < configuration.traps.size() + most_listed) {
@@ -85,6 +96,14 @@ std::vector<std::string> configuration_notices(const Configuration& configuratio
     notices.push_back(
         fmt::format("{} more settings are unknown or not modelled; 'gridwright inspect' lists them", unlisted));
   return notices;
+}
+
+std::vector<SettingReport> configured_settings(const Scope& scenario) {
+  const ConfigSource source = read_config_source(scenario);
+  if (source.dialect == nullptr) return {};
+  const std::vector<Override> overrides = config_overrides(scenario);
+  Cluster cluster;
+  return source.dialect->load({source.files, overrides, [](Cluster& /*none*/) {}}, cluster).settings;
 }
 
 std::string configured_workload(const Scope& scenario) {

@@ -40,10 +40,12 @@ Log read_model_files(const Scope& scenario) {
   return may_have_none && !scenario.table("workload").has("file") ? Log() : read_workload_files(scenario);
 }
 
-std::unique_ptr<Model> make_model(Settings& settings, Log files) {
+std::unique_ptr<Model> make_model(Settings& settings, Log files, std::shared_ptr<FileCache> cache) {
   const Scope scenario(settings);
   if (const ModelKind* kind = kind_of(scenario)) return kind->make(settings, std::move(files));
-  return std::make_unique<Simulation>(settings, workload_of(scenario, std::move(files)));
+  Workload workload = workload_of(scenario, std::move(files));
+  if (cache) workload.other_files = std::move(cache);
+  return std::make_unique<Simulation>(settings, std::move(workload));
 }
 
 Result run_model(const Model& model, bool is_audited) {

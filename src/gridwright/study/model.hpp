@@ -11,6 +11,7 @@
 
 namespace gridwright {
 
+class FileCache;
 struct Workload;
 
 /// What a scenario simulates, checked and ready to run any number of times, on any threads.
@@ -39,7 +40,8 @@ std::vector<Setting> model_settings();
 Log read_model_files(const Scope& scenario);
 
 /// Reads every setting that the model needs, and so resolves `settings`. Throws InputError.
-std::unique_ptr<Model> make_model(Settings& settings, Log files);
+/// Models that are given one cache read a configuration or a platform once between them.
+std::unique_ptr<Model> make_model(Settings& settings, Log files, std::shared_ptr<FileCache> cache = {});
 
 /// The measured part of one run. An audit that finds a fault throws std::runtime_error.
 Result run_model(const Model& model, bool is_audited = false);

@@ -9,19 +9,18 @@
 namespace gridwright {
 namespace {
 
-/// The files that the scenario names. A scenario that a person wrote is safe too, as it is no part of a result.
 void collect_inputs(const Settings& settings, std::vector<std::string>& paths) {
   if (settings.declaration().type == SettingType::path) std::ranges::copy(settings.values(), std::back_inserter(paths));
   for (const Settings* child : settings.children()) collect_inputs(*child, paths);
 }
+
+}  // namespace
 
 std::vector<std::string> inputs_of(const Settings& settings) {
   std::vector<std::string> paths;
   collect_inputs(settings, paths);
   return paths;
 }
-
-}  // namespace
 
 void check_result_can_be_saved(const std::string& folder, const Settings& settings) {
   check_result_folder(folder, std::vector<std::string>{"jobs.csv", "scenario.toml"}, inputs_of(settings));

@@ -7,6 +7,9 @@
 
 namespace gridwright {
 
+/// The files that the scenario names. A scenario that a person wrote is safe too, as it is no part of a result.
+std::vector<std::string> inputs_of(const Settings& settings);
+
 /// Throws InputError at once if `save_result` would refuse the folder.
 void check_result_can_be_saved(const std::string& folder, const Settings& settings);
 

@@ -59,7 +59,7 @@ std::vector<std::string> check_settings_were_used(const Settings& settings) {
   const std::vector<const Settings*> unread = settings.unread();
   for (const Settings* setting : unread) {
     const std::string message = fmt::format("{} has no effect on this model", printable(setting->key()));
-    if (setting->place().line == 0) throw InputError(setting->place(), "{}; leave it out", message);
+    if (setting->place().line == 0) throw IdleSetting(setting->key(), setting->place(), message + "; leave it out");
     if (notices.size() < most_notices) notices.push_back(setting->place().locate(message));
   }
   if (unread.size() > most_notices) notices.push_back(fmt::format("nor have {} more", unread.size() - most_notices));

@@ -17,7 +17,19 @@ bool is_scenario_file(const std::string& path);
 /// The settings that a command's inputs give: at most one scenario file, and any logs as its workload.
 Settings read_scenario(std::span<const std::string> inputs);
 
-/// Call once the model has read its settings. Throws InputError if an option set one that had no effect, and returns
+/// An option that is valid, but has no effect on the model.
+class IdleSetting : public InputError {
+ public:
+  IdleSetting(std::string key, const Place& place, std::string_view message)
+      : InputError(place, "{}", message), key_(std::move(key)) {}
+
+  [[nodiscard]] const std::string& key() const { return key_; }
+
+ private:
+  std::string key_;
+};
+
+/// Call once the model has read its settings. Throws IdleSetting if an option set one that had no effect, and returns
 /// notices for those that a file set.
 std::vector<std::string> check_settings_were_used(const Settings& settings);
 

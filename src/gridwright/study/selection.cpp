@@ -20,6 +20,17 @@ std::vector<Row> rows_before(std::size_t end) {
   return rows;
 }
 
+/// A stable sort that is quick where few items are out of place, as after a jitter.
+template <class Item, class Less>
+void sort_nearly_sorted(std::vector<Item>& items, Less less) {
+  constexpr std::size_t most_moves_per_item = 4;
+  std::size_t moves = 0;
+  for (std::size_t next = 1; next < items.size(); ++next) {
+    for (std::size_t i = next; i > 0 && less(items[i], items[i - 1]); --i, ++moves) std::swap(items[i], items[i - 1]);
+    if (moves > most_moves_per_item * items.size()) return static_cast<void>(std::ranges::stable_sort(items, less));
+  }
+}
+
 }  // namespace
 
 std::vector<Setting> selection_settings() {
@@ -91,7 +102,7 @@ void sort_by_arrival(JobTable& jobs) {
     goes_by_number = goes_by_number && is_digit(jobs.id[row].front());
   }
   if (std::ranges::is_sorted(arrivals, std::less(), &Arrival::ready) && is_in_order) return;
-  std::ranges::stable_sort(arrivals, [&](Arrival a, Arrival b) {
+  sort_nearly_sorted(arrivals, [&](Arrival a, Arrival b) {
     if (a.ready != b.ready) return a.ready < b.ready;
     if (jobs.submit[a.row] != jobs.submit[b.row]) return jobs.submit[a.row] < jobs.submit[b.row];
     return goes_by_number && natural_less(jobs.id[a.row], jobs.id[b.row]);

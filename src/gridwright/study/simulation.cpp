@@ -30,7 +30,7 @@ Simulation::Simulation(Settings& settings, Workload workload)
   const Scope scenario(settings);
   if (scenario.has("balancing"))
     throw scenario.error("balancing", "this command is for jobs at sites; 'simulate --out' writes each task's moves");
-  std::shared_ptr<const Platform> platform = read_platform(scenario, notices_);
+  std::shared_ptr<const Platform> platform = read_platform(scenario, notices_, workload_.other_files.get());
   SiteList machine = plan_machine(scenario, workload_, platform.get(), notices_);
   sites_ = std::move(machine.plans);
   has_queue_ = std::ranges::any_of(machine.sites, &GridSite::has_queue);

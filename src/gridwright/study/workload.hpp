@@ -10,6 +10,7 @@
 #include <gridwright/formats/read_options.hpp>
 #include <gridwright/model/dependencies.hpp>
 #include <gridwright/model/log.hpp>
+#include <gridwright/study/file_cache.hpp>
 #include <gridwright/study/selection.hpp>
 
 namespace gridwright {
@@ -25,6 +26,7 @@ struct Workload {
   std::shared_ptr<const Dependencies> dependencies = std::make_shared<Dependencies>();
   Time measured_from = Time::dawn();  ///< Jobs submitted earlier only set the scene.
   Time opening = Time::dawn();        ///< Jobs that the log started earlier keep their logged place.
+  std::shared_ptr<FileCache> other_files = std::make_shared<FileCache>();
 };
 
 Setting workload_setting();

@@ -204,12 +204,24 @@ Endpoint read_node(const Scope& table, std::string_view name, const Platform& pl
   return table.parsed(name, [&](const std::string& node) { return platform.node_named(node); });
 }
 
-std::shared_ptr<const Platform> read_platform(const Scope& scenario, std::vector<std::string>& notices) {
+std::shared_ptr<const Platform> read_platform(const Scope& scenario, std::vector<std::string>& notices,
+                                              FileCache* cache) {
   if (!scenario.has("platform")) return nullptr;
   const Scope settings = scenario.table("platform");
-  std::vector<std::string> ignored;
-  Platform platform = settings.has("file") ? read_simgrid_platform(settings.text("file"), ignored) : Platform();
-  for (const std::string& what : ignored) notices.push_back(Place{settings.text("file")}.locate("ignored " + what));
+  Platform platform;
+  if (settings.has("file")) {
+    const std::string& path = settings.text("file");
+    FileCache own;
+    const auto& [from_file, ignored] = (cache != nullptr ? *cache : own).get(path, [&] {
+      std::vector<std::string> parts;
+      auto read = std::make_shared<const Platform>(read_simgrid_platform(path, parts));
+      return std::pair(std::move(read), std::move(parts));
+    });
+    for (const std::string& what : ignored) notices.push_back(Place{path}.locate("ignored " + what));
+    constexpr std::array additions{"host", "router", "cluster", "link", "route"};
+    if (std::ranges::none_of(additions, [&](const char* name) { return settings.has(name); })) return from_file;
+    platform = *from_file;
+  }
 
   for (const Scope& entry : settings.entries("host")) {
     const Platform::Host host = read_host(entry);

@@ -1,0 +1,62 @@
+#include <gridwright/core/text.hpp>
+#include <gridwright/core/units.hpp>
+#include <gridwright/study/sweep/sweep.hpp>
+
+#include "executor_options.hpp"
+#include "printing.hpp"
+#include "scenario_options.hpp"
+#include "study_options.hpp"
+#include "sweep_text.hpp"
+
+namespace gridwright::cli {
+namespace {
+
+void run_sweep(const Arguments& arguments) {
+  const Format format = chosen_format(arguments);
+  if (arguments.has("show") && format != Format::table)
+    throw InputError("--show is for the table; CSV and JSON have every metric");
+  const SweepRequest request{.scenario = scenario_of(arguments),
+                             .vary = arguments.values("vary"),
+                             .seeds = count_option(arguments, "seeds", 1),
+                             .objective = objective_of(arguments),
+                             .shown = arguments.items("show"),
+                             .is_audited = arguments.has(audit_runs_option.name),
+                             .folder = arguments.value("out")};
+  ProgressLine progress;
+  const std::optional<SweepResult> result = sweep(request, *executor_of(arguments), terminal_watch(progress, "run"));
+  progress.wipe();
+  if (!result) return;
+
+  Output output(stdout, "standard output");
+  if (format == Format::json) result->write_json(output);
+  if (format == Format::csv) result->write_csv(output);
+  if (format == Format::table) print(sweep_text(*result));
+  if (result->failures() > 0) {
+    throw std::runtime_error(fmt::format("{} failed, the first with: {}", format_count(result->failures(), "run"),
+                                         printable(result->first_error())));
+  }
+}
+
+}  // namespace
+
+Command sweep_command() {
+  return {.name = "sweep",
+          .summary = "Simulate every combination of some settings, and rank them",
+          .inputs = "INPUT",
+          .inputs_help = "A scenario (.toml), or logs and job tables; - is standard input",
+          .options = with_scenario_options({
+              {"vary", "KEY=VALUES", "A,B,C or LOW..HIGH, which may end in :STEP, :xFACTOR or :log", true},
+              {"seeds", "N", "Run each combination with this many seeds, to tell effects from noise; 1 by default"},
+              {"minimize", "METRIC", "Rank by this, the lowest first; mean_wait by default"},
+              {"maximize", "METRIC", "Or the highest first"},
+              {"show", "METRIC,...", "The table's other columns", true},
+              audit_runs_option,
+              threads_option,
+              {"out", "DIR", "Keep each run there, resume from it, and write runs.csv and summary.json"},
+              format_option,
+          }),
+          .example = "gridwright sweep examples/cluster.swf --vary scheduler.policy=fcfs,easy,conservative --seeds 10",
+          .run = run_sweep};
+}
+
+}  // namespace gridwright::cli

@@ -1,0 +1,98 @@
+#include <gridwright/core/text.hpp>
+#include <gridwright/core/units.hpp>
+#include <gridwright/formats/datum_text.hpp>
+#include <gridwright/study/tune/tune.hpp>
+
+#include "executor_options.hpp"
+#include "printing.hpp"
+#include "scenario_options.hpp"
+#include "study_options.hpp"
+#include "tune_text.hpp"
+
+namespace gridwright::cli {
+namespace {
+
+double training_share(const std::string& typed) {
+  const bool is_percent = typed.ends_with('%');
+  const double share =
+      parse_number(typed.substr(0, typed.size() - (is_percent ? 1 : 0))).value_or(0) / (is_percent ? 100 : 1);
+  if (share <= 0 || share > 1)
+    throw InputError("--train: {} is not a share above 0 and up to 1, such as 0.5 or 70%", quote(typed));
+  return share;
+}
+
+Seconds search_time(const std::string& typed) {
+  const Seconds time = parse_duration(typed).value_or(0);
+  if (time <= 0) throw InputError("--time: {} is not a duration above 0, such as 90s or 2h", quote(typed));
+  return time;
+}
+
+TuneRequest request_of(const Arguments& arguments) {
+  TuneRequest request{.scenario = scenario_of(arguments),
+                      .vary = arguments.values("vary"),
+                      .objective = objective_of(arguments),
+                      .require = arguments.items("require"),
+                      .evaluations = count_option(arguments, "evaluations", 0, 1, 1'000'000),
+                      .is_audited = arguments.has(audit_runs_option.name),
+                      .folder = arguments.value("out")};
+  if (const auto typed = arguments.value("time")) request.time = search_time(*typed);
+  if (const auto typed = arguments.value("train")) request.train = training_share(*typed);
+  request.slices = count_option(arguments, "slices", request.slices, 0, 100);
+  request.seeds = count_option(arguments, "seeds", request.seeds, 2, 1000);
+  return request;
+}
+
+/// A row for the baseline and one for the tuned settings, on each part of the jobs.
+std::string tune_csv(const Datum& result) {
+  Datum rows = Datum::list();
+  for (const std::string_view side : {"baseline", "tuned"}) {
+    for (const std::string_view part : {"train", "test"}) {
+      if (result[side][part].is_null()) continue;
+      Datum row;
+      row.set("settings", side).set("part", part).merge(result[side == "tuned" ? "best" : "present"]);
+      rows.push_back(row.merge(metrics_of(result[side][part])));
+    }
+  }
+  return to_csv(rows);
+}
+
+void run_tune(const Arguments& arguments) {
+  const Format format = chosen_format(arguments);
+  const TuneRequest request = request_of(arguments);
+  const std::unique_ptr<Executor> executor = executor_of(arguments);
+  ProgressLine progress;
+  const Datum result = tune(request, *executor, terminal_watch(progress, "evaluation"));
+  progress.wipe();
+  if (!executor->is_leader()) return;
+  print(format == Format::json ? to_json(result) : (format == Format::csv ? tune_csv(result) : tune_text(result)));
+  if (result["verdict"].text() == "infeasible")
+    throw std::runtime_error("no settings were found that meet the requirements without losing work");
+}
+
+}  // namespace
+
+Command tune_command() {
+  return {.name = "tune",
+          .summary = "Search for better settings, and test them on jobs that the search never saw",
+          .inputs = "INPUT",
+          .inputs_help = "A scenario (.toml), or logs and job tables; - is standard input",
+          .options = with_scenario_options({
+              {"vary", "KEY=VALUES", "LOW..HIGH, LOW..HIGH:log or A,B,C; by default the priority weights", true},
+              {"minimize", "METRIC", "A figure of the summary, or a varied key"},
+              {"maximize", "METRIC", "The same, where more is better"},
+              {"require", "BOUND", "Such as 'p95_wait<=4h', or against the baseline 'max_wait<=1.5x'", true},
+              {"evaluations", "N", "How many candidates to try; 500 by default"},
+              {"time", "DURATION", "Or how long to search"},
+              {"train", "SHARE", "The earlier part of the jobs to search on; 0.5 by default, and 1 for no test"},
+              {"slices", "N", "Also score each candidate on this many slices of that part; 4 by default"},
+              {"seeds", "N", "Runs of the test, to tell a gain from noise; 10 by default"},
+              audit_runs_option,
+              threads_option,
+              {"out", "DIR", "Write summary.json and the tuned scenario.toml there"},
+              format_option,
+          }),
+          .example = "gridwright tune examples/cluster.swf --minimize mean_bounded_slowdown --require 'max_wait<=1.5x'",
+          .run = run_tune};
+}
+
+}  // namespace gridwright::cli

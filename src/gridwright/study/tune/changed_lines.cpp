@@ -1,0 +1,176 @@
+#include <algorithm>
+#include <map>
+
+#include <gridwright/core/scope.hpp>
+#include <gridwright/core/text.hpp>
+#include <gridwright/formats/settings_toml.hpp>
+#include <gridwright/study/configuration.hpp>
+#include <gridwright/study/tune/changed_lines.hpp>
+
+namespace gridwright {
+namespace {
+
+constexpr std::string_view config_prefix = "config.";
+
+/// Only what has been read is written as TOML.
+void read_all(const Scope& scope, const Settings& table) {
+  for (const Settings* child : table.children()) {
+    if (child->is_entry_list()) {
+      const std::vector<Scope> entries = scope.entries(child->name());
+      for (std::size_t i = 0; i < entries.size(); ++i) read_all(entries[i], *child->children()[i]);
+    } else if (child->declaration().type == SettingType::open) {
+      static_cast<void>(scope.open_values(child->name()));
+    } else if (child->declaration().is_group()) {
+      read_all(scope.table(child->name()), *child);
+    } else {
+      static_cast<void>(scope.list(child->name()));
+    }
+  }
+}
+
+std::string scenario_lines(const Setting& root, std::span<const Override> changes) {
+  Settings settings(root);
+  std::string removals;
+  for (const Override& change : changes) {
+    if (change.value.empty()) {
+      removals += fmt::format("# Remove {}.\n", change.key);
+    } else {
+      settings.set(change.key, change.value, {"--vary"});
+    }
+  }
+  read_all(Scope(settings), settings);
+  const std::string toml = resolved_toml(settings);
+  return removals + toml.substr(toml.starts_with('\n') ? 1 : 0);
+}
+
+std::string maui_line(std::string_view key, std::string_view value) {
+  const std::string name = to_upper(take_while(key, [](char c) { return c != '[' && c != '.'; }));
+  if (key.empty()) return fmt::format("{} {}\n", name, value);
+  const char close = key.front() == '[' ? ']' : '.';
+  key.remove_prefix(1);
+  const std::string_view index = take_until(key, close);
+  take_while(key, [](char c) { return c == '.' || c == ' '; });
+  return fmt::format("{}[{}] {}{}{}\n", name, index, to_upper(key), key.empty() ? "" : "=", value);
+}
+
+std::string shell_word(std::string_view word) {
+  const auto is_plain = [](char c) {
+    return is_letter(c) || is_digit(c) || std::string_view("=-_:,./+").find(c) != std::string_view::npos;
+  };
+  if (std::ranges::all_of(word, is_plain)) return std::string(word);
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return quoted + "'";
+}
+
+/// Lines of slurm.conf that have several settings are given whole, as a second such line would replace the first.
+class SlurmLines {
+ public:
+  explicit SlurmLines(std::span<const SettingReport> configured) : configured_(configured) {}
+
+  void add(std::string_view key, std::string_view value) {
+    const std::size_t dot = key.rfind('.');
+    if (dot == std::string_view::npos) {
+      plain_ += fmt::format("{}={}\n", key, value);
+      return;
+    }
+    std::string_view name = key.substr(0, dot);
+    const std::string kind = to_lower(take_until(name, '.'));
+    const std::string setting = shell_word(fmt::format("{}={}", key.substr(dot + 1), value));
+    if (is_one_of(kind, "qos account user")) {
+      const std::string which = name == "ALL" ? "" : " where " + shell_word(fmt::format("name={}", name));
+      commands_ += fmt::format("sacctmgr modify {}{} set {}\n", kind, which, setting);
+    } else if (kind == "reservation") {
+      commands_ += fmt::format("scontrol update {} {}\n", shell_word(fmt::format("ReservationName={}", name)), setting);
+    } else {
+      set(line_of(key.substr(0, dot)), key.substr(dot + 1), value);
+    }
+  }
+
+  [[nodiscard]] const std::string& commands() const { return commands_; }
+
+  [[nodiscard]] std::string file() const {
+    std::string text = plain_;
+    for (const auto& [owner, line] : lines_) {
+      std::string_view name = line.owner;
+      const std::string kind = to_lower(take_until(name, '.'));
+      std::vector<std::string> words;
+      words.reserve(line.settings.size());
+      for (const auto& [key, value] : line.settings) words.push_back(word_of(key, value, name.empty()));
+      const std::string heading = kind == "node" ? "NodeName" : "PartitionName";
+      if (name.empty()) {
+        text += fmt::format("SchedulerParameters={}\n", join(words, ","));
+      } else if (line.is_whole) {
+        text += fmt::format("{}={} {}\n", heading, name, join(words, " "));
+      } else {
+        text += fmt::format("# On the {} lines of {}: {}\n", heading, name, join(words, " "));
+      }
+    }
+    return text;
+  }
+
+ private:
+  struct Line {
+    std::string owner;
+    std::vector<std::pair<std::string, std::string>> settings;
+    bool is_whole = false;
+  };
+
+  static std::string word_of(const std::string& key, const std::string& value, bool is_parameter) {
+    if (is_parameter && (value.empty() || is_one_of(value, "true yes on"))) return key;
+    return value.find_first_of(" =") == std::string::npos ? key + "=" + value : fmt::format("{}=\"{}\"", key, value);
+  }
+
+  static void set(Line& line, std::string_view key, std::string_view value) {
+    std::erase_if(line.settings, [&](const auto& setting) { return equal_ignoring_case(setting.first, key); });
+    const bool is_parameter = line.owner.find('.') == std::string::npos;
+    if (!is_parameter || !is_one_of(value, "false no off")) line.settings.emplace_back(key, value);
+  }
+
+  Line& line_of(std::string_view owner) {
+    const auto [found, is_new] = lines_.try_emplace(to_lower(owner), Line{std::string(owner)});
+    Line& line = found->second;
+    for (const SettingReport& report : is_new ? configured_ : std::span<const SettingReport>()) {
+      const std::size_t dot = report.name.rfind('.');
+      if (dot == std::string::npos || !equal_ignoring_case(report.name.substr(0, dot), owner)) continue;
+      set(line, report.name.substr(dot + 1), report.value);
+      line.is_whole = line.is_whole || report.place.line > 0;
+    }
+    return line;
+  }
+
+  std::span<const SettingReport> configured_;
+  std::string plain_;
+  std::map<std::string, Line> lines_;
+  std::string commands_;
+};
+
+}  // namespace
+
+Datum changed_lines(const Settings& scenario, std::span<const Override> changes,
+                    std::span<const SettingReport> configured) {
+  Settings settings = scenario;
+  const std::string_view dialect = dialect_name(Scope(settings));
+  std::vector<Override> own;
+  SlurmLines slurm(configured);
+  std::string maui;
+  for (const Override& change : changes) {
+    const std::string_view key = std::string_view(change.key).substr(std::min(config_prefix.size(), change.key.size()));
+    if (!change.key.starts_with(config_prefix) || dialect.empty()) {
+      own.push_back(change);
+    } else if (dialect == "slurm") {
+      slurm.add(key, change.value);
+    } else {
+      maui += maui_line(key, change.value);
+    }
+  }
+  Datum parts = Datum::list();
+  for (const auto& [syntax, text] :
+       {std::pair("slurm.conf", slurm.file()), std::pair("shell", slurm.commands()), std::pair("maui.cfg", maui),
+        std::pair("scenario", scenario_lines(scenario.declaration(), own))}) {
+    if (!text.empty()) parts.push_back(Datum().set("syntax", syntax).set("text", text));
+  }
+  return parts;
+}
+
+}  // namespace gridwright
