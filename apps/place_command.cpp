@@ -7,6 +7,7 @@
 #include "printing.hpp"
 #include "progress_line.hpp"
 #include "report_options.hpp"
+#include "volume_text.hpp"
 
 namespace gridwright::cli {
 namespace {
@@ -36,7 +37,7 @@ void run_place(const Arguments& arguments) {
     return report_html({{.summary = Datum(result).set("seed", request.settings.search.seed)}}, page);
   });
   if (format == Format::json) return print(to_json(result));
-  if (format == Format::table) return print(placement_text(result));
+  if (format == Format::table) return print(result["pools"].is_null() ? placement_text(result) : volumes_text(result));
   print(result["methods"].is_null() ? assignment_csv(result) : to_csv(result["methods"]));
 }
 
@@ -44,9 +45,9 @@ void run_place(const Arguments& arguments) {
 
 Command place_command() {
   return {.name = "place",
-          .summary = "Place modules, tasks or a workflow on processors",
+          .summary = "Place modules, tasks or a workflow on processors, or volumes on pools",
           .inputs = "FILE",
-          .inputs_help = "A problem as JSON, a CSV matrix of costs, a WfFormat workflow, or numbers with --as",
+          .inputs_help = "A problem as JSON, a CSV matrix of costs, a WfFormat workflow, volumes, or numbers with --as",
           .options = with_report_options(placement_options()),
           .example = "gridwright place examples/placement/solver.json --time 0.5s",
           .run = run_place};

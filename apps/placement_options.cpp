@@ -5,6 +5,7 @@
 
 #include "executor_options.hpp"
 #include "printing.hpp"
+#include "scenario_options.hpp"
 
 namespace gridwright::cli {
 namespace {
@@ -32,7 +33,8 @@ std::optional<double> parse_share(std::string_view text) {
 ProblemOptions problem_options_of(const Arguments& arguments) {
   const auto bytes_a_second = [](std::string_view text) { return parse_bandwidth(text); };
   ProblemOptions options{
-      .format = static_cast<ProblemFormat>(arguments.choice("as", {"auto", "etc", "qaplib", "ctap", "metis"})),
+      .format =
+          static_cast<ProblemFormat>(arguments.choice("as", {"auto", "etc", "qaplib", "ctap", "metis", "bpp", "vbp"})),
       .traffic_file = arguments.value("traffic"),
       .distance_file = arguments.value("distance"),
       .is_directed = arguments.has("directed"),
@@ -68,6 +70,11 @@ PlaceSettings place_settings_of(const Arguments& arguments) {
   return settings;
 }
 
+VolumeOptions volume_options_of(const Arguments& arguments) {
+  return {arguments.value("pools"), arguments.value("volume-types"), arguments.value("zones"),
+          assignments_of(arguments), arguments.has("consolidate")};
+}
+
 std::optional<Method> method_of(const Arguments& arguments) {
   std::vector<std::string_view> names = method_names();
   names.emplace_back("all");
@@ -79,8 +86,9 @@ std::optional<Method> method_of(const Arguments& arguments) {
 
 std::vector<Option> placement_options() {
   return {
-      {"as", "etc|qaplib|ctap|metis", "The format of a file of bare numbers"},
-      {"method", "NAME", "auto, mincut, exact, merge, min-min, max-min, sufferage, heft, cpop, local, ga, or all"},
+      {"as", "etc|qaplib|ctap|metis|bpp|vbp", "The format of a file of bare numbers"},
+      {"method", "NAME",
+       "auto, mincut, exact, merge, min-min, max-min, sufferage, heft, cpop, cinder, ffd, bfd, local, ga, or all"},
       {"time", "TIME", "Stop each method after this long; without any limit, after 5s or when it stalls"},
       {"evaluations", "N", "Stop after so many candidates, with the same answer on any number of threads or ranks"},
       {"stall", "N", "Stop after so many candidates in a row that are no better"},
@@ -102,6 +110,11 @@ std::vector<Option> placement_options() {
       {"bandwidth", "RATE", "Between the processors of a workflow; 1Gbps by default"},
       {"latency", "TIME", "Between the processors of a workflow; 0 by default"},
       {"recorded-speed", "X", "The platform speed at which a workflow's run times hold; its lowest by default"},
+      {"pools", "FILE", "Cinder's reply to get_pools; the input then holds volumes"},
+      {"volume-types", "FILE", "The extra specs of each volume type, as JSON"},
+      {"zones", "FILE", "The availability zone of each back end, as JSON"},
+      {"consolidate", "", "Plan migrations that empty pools"},
+      {"set", "KEY=VALUE", "For volumes, such as config.capacity_weight_multiplier=-1 or volumes.pool_iops=5000", true},
       {"rankfile", "FILE", "Write the answer as an Open MPI rankfile"},
       {"hostfile", "FILE", "Write the answer as a Slurm host file"},
       {"hosts", "NAME,...", "The host of each processor, for those files; by default the processors' names", true},
@@ -119,6 +132,7 @@ PlaceRequest place_request_of(const Arguments& arguments) {
       .file = arguments.inputs.front(),
       .problem = problem_options_of(arguments),
       .recorded_speed = quantity(arguments, "recorded-speed", parse_number, "operations a second, such as 2e9", 1e-30),
+      .volumes = volume_options_of(arguments),
       .method = method_of(arguments),
       .settings = place_settings_of(arguments),
       .outputs = {.folder = arguments.value("out"),

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include <fmt/core.h>
 
@@ -20,24 +21,6 @@ std::string gap_text(const Datum& figures) {
   if (figures["gap"].is_null()) return "";
   if (figures["optimal"].number() != 0) return "optimal";
   return fmt::format("{:.2f}%", std::ceil(1e4 * figures["gap"].number() - 1e-9) / 100);
-}
-
-std::string bound_text(const Datum& result) {
-  const std::string bound = format_cost(result["bound"].number());
-  if (result["optimal"].number() != 0) return bound + ", so this is optimal";
-  return bound + ", so at most " + gap_text(result) + " can be saved";
-}
-
-std::string effort_text(const Datum& result) {
-  std::string text = result["method"].text();
-  if (const std::size_t count = whole(result["evaluations"]); count > 0)
-    text += ", " + format_count(count, text == "exact" ? "node" : "evaluation");
-  if (!result["seconds"].is_null()) text += fmt::format(", {:.2f} s", result["seconds"].number());
-  const std::string& stopped = result["stopped"].text();
-  if (stopped == "time") text += ", until time ran out";
-  if (stopped == "stall") text += ", until it stalled";
-  if (stopped == "interrupted") text += ", until interrupted";
-  return text;
 }
 
 std::string members_text(const Datum& names, const std::vector<std::size_t>& members) {
@@ -113,6 +96,25 @@ std::string methods_text(const std::vector<Datum>& methods) {
 
 }  // namespace
 
+std::string bound_text(const Datum& result) {
+  const std::string bound = format_cost(result["bound"].number());
+  if (result["optimal"].number() != 0) return bound + ", so this is optimal";
+  if (result["gap"].number() == 0) return bound + " for what is placed, but more might fit";
+  return bound + ", so at most " + gap_text(result) + " can be saved";
+}
+
+std::string effort_text(const Datum& result) {
+  std::string text = result["method"].text();
+  if (const std::size_t count = whole(result["evaluations"]); count > 0)
+    text += ", " + format_count(count, text == "exact" ? "node" : "evaluation");
+  if (!result["seconds"].is_null()) text += fmt::format(", {:.2f} s", result["seconds"].number());
+  const std::string& stopped = result["stopped"].text();
+  if (stopped == "time") text += ", until time ran out";
+  if (stopped == "stall") text += ", until it stalled";
+  if (stopped == "interrupted") text += ", until interrupted";
+  return text;
+}
+
 std::string format_cost(double cost) {
   if (cost == std::floor(cost) || cost >= 1e5) return format_number(cost);
   return cost < 1000 ? fmt::format("{:.6g}", cost) : format_number(cost, cost < 1e4 ? 2 : 1);
@@ -120,18 +122,18 @@ std::string format_cost(double cost) {
 
 std::string placement_text(const Datum& result) {
   const std::string& minimized = result["minimized"].text();
-  const std::vector<Datum>& targets = result["processors"].items();
+  const std::vector<Datum>& targets = result[minimized == "bins" ? "bins" : "processors"].items();
+  const std::string items = format_count(result["assignment"].items().size(), result["item"].text());
   TextTable figures(2);
-  figures.add(
-      {"Problem", fmt::format("{} on {}", format_count(result["assignment"].items().size(), result["item"].text()),
-                              format_count(targets.size(), "processor"))});
-  figures.add({minimized == "makespan" ? "Makespan"
-               : minimized == "total"  ? "Total cost"
-                                       : "Busiest processor",
-               format_cost(result["objective"].number())});
+  figures.add({"Problem", minimized == "bins" ? items : items + " on " + format_count(targets.size(), "processor")});
+  if (result["rejected"].number() > 0) figures.add({"Larger than a bin", format_cost(result["rejected"].number())});
+  const std::map<std::string_view, std::string> names{
+      {"makespan", "Makespan"}, {"total", "Total cost"}, {"bottleneck", "Busiest processor"}, {"bins", "Bins"}};
+  figures.add({names.at(minimized), format_cost(result["objective"].number())});
   figures.add({"Lower bound", bound_text(result)});
   figures.add({"Method", effort_text(result)});
-  return methods_text(result["methods"].items()) + figures.to_string() + '\n' + targets_text(result, targets);
+  return methods_text(result["methods"].items()) + figures.to_string() +
+         (targets.empty() ? "" : '\n' + targets_text(result, targets));
 }
 
 }  // namespace gridwright::cli

@@ -62,13 +62,19 @@ std::vector<Option> with_scenario_options(std::vector<Option> more) {
   return with(scenario_shorthands, with_log_options(std::move(more)));
 }
 
-void apply_log_options(const Arguments& arguments, Settings& settings) {
-  apply(log_shorthands, arguments, settings);
+std::vector<std::pair<std::string, std::string>> assignments_of(const Arguments& arguments) {
+  std::vector<std::pair<std::string, std::string>> assignments;
   for (const std::string& assignment : arguments.values(set_option.name)) {
     const std::size_t sign = assignment.find('=');
     if (sign == std::string::npos) throw InputError("--set {} lacks a value; write KEY=VALUE", quote(assignment));
-    settings.set(assignment.substr(0, sign), trim(std::string_view(assignment).substr(sign + 1)), {"--set"});
+    assignments.emplace_back(assignment.substr(0, sign), trim(std::string_view(assignment).substr(sign + 1)));
   }
+  return assignments;
+}
+
+void apply_log_options(const Arguments& arguments, Settings& settings) {
+  apply(log_shorthands, arguments, settings);
+  for (const auto& [key, value] : assignments_of(arguments)) settings.set(key, value, {"--set"});
 }
 
 Settings scenario_of(const Arguments& arguments) {

@@ -14,6 +14,9 @@ std::vector<Option> with_log_options(std::vector<Option> more);
 /// The options of every command that simulates, followed by `more`.
 std::vector<Option> with_scenario_options(std::vector<Option> more);
 
+/// The key and value of each `--set`.
+std::vector<std::pair<std::string, std::string>> assignments_of(const Arguments& arguments);
+
 /// Applies `--set` and the options of `with_log_options`.
 void apply_log_options(const Arguments& arguments, Settings& settings);
 

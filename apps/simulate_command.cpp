@@ -11,6 +11,7 @@
 #include "report_options.hpp"
 #include "scenario_options.hpp"
 #include "summary_text.hpp"
+#include "volume_text.hpp"
 
 namespace gridwright::cli {
 namespace {
@@ -41,6 +42,8 @@ std::size_t seeds_to_compare(const Arguments& arguments, Format format, bool is_
 
 void print_result(const Datum& summary, const std::vector<std::string>& keys, Format format) {
   if (format == Format::json) return print(to_json(summary));
+  if (summary["model"].text() == "volumes")
+    return print(format == Format::csv ? to_csv(summary["curve"]) : volume_simulation_text(summary));
   if (format == Format::csv) return print(summary_csv(summary, keys));
   print(summary["comparison"].is_null() ? summary_text(summary, keys) : comparison_text(summary, keys));
   if (!summary["match"].is_null()) print("\n" + match_text(summary["match"], "The replay"));

@@ -7,18 +7,8 @@
 namespace gridwright {
 
 Attempt::Attempt(Method method, const PlaceSettings& settings, Executor& executor)
-    : method_(method), settings_(settings), executor_(executor), search_(settings.search) {
-  const bool is_open_ended = settings.time == forever && search_.evaluations == 0 && search_.stall == 0;
-  const bool needs_limit =
-      is_search() ? is_open_ended : method == Method::exact && settings.time == forever && search_.evaluations == 0;
-  search_.deadline = Deadline(needs_limit ? PlaceSettings::default_time : settings.time, settings.interrupted);
-  if (is_open_ended) search_.stall = PlaceSettings::default_stall;
-  if (method == Method::local) search_.form = SearchForm::restarts;
+    : method_(method), settings_(settings), executor_(executor), search_(search_settings_for(method, settings)) {
   name(name_of(method == Method::automatic ? Method::ga : method));
-}
-
-bool Attempt::is_search() const {
-  return method_ == Method::automatic || method_ == Method::ga || method_ == Method::local;
 }
 
 void Attempt::offer(Placement placement, double violation) {

@@ -18,7 +18,6 @@ class Attempt {
   [[nodiscard]] const Deadline& deadline() const { return search_.deadline; }
   [[nodiscard]] const PlaceSettings& settings() const { return settings_; }
   [[nodiscard]] const Outcome& outcome() const { return outcome_; }
-  [[nodiscard]] bool is_search() const;
 
   void name(std::string_view method) { outcome_.method = method; }
 
@@ -51,6 +50,8 @@ class Attempt {
   Outcome outcome_;
   double violation_ = impossible;
 };
+
+inline bool only_packs(Method method) { return method >= Method::cinder && method <= Method::bfd; }
 
 /// Why a method cannot be used; empty if it can.
 std::string_view obstacle(const ModuleGraph& graph, Method method);

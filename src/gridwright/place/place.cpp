@@ -28,10 +28,24 @@ void check_method(Method method, const Obstacle& obstacle_to) {
 }  // namespace
 
 std::vector<std::string_view> method_names() {
-  return {"auto", "mincut", "exact", "merge", "min-min", "max-min", "sufferage", "heft", "cpop", "local", "ga"};
+  return {"auto", "mincut", "exact",  "merge", "min-min", "max-min", "sufferage",
+          "heft", "cpop",   "cinder", "ffd",   "bfd",     "local",   "ga"};
 }
 
 std::string_view name_of(Method method) { return method_names().at(static_cast<std::size_t>(method)); }
+
+bool is_search(Method method) { return method == Method::automatic || method == Method::ga || method == Method::local; }
+
+SearchSettings search_settings_for(Method method, const PlaceSettings& settings) {
+  SearchSettings search = settings.search;
+  const bool is_unlimited = settings.time == forever && search.evaluations == 0;
+  const bool is_open_ended = is_unlimited && search.stall == 0;
+  const bool needs_limit = is_search(method) ? is_open_ended : method == Method::exact && is_unlimited;
+  search.deadline = Deadline(needs_limit ? PlaceSettings::default_time : settings.time, settings.interrupted);
+  if (is_open_ended) search.stall = PlaceSettings::default_stall;
+  if (method == Method::local) search.form = SearchForm::restarts;
+  return search;
+}
 
 std::vector<Method> methods_for(const PlacementProblem& problem) {
   const auto* allocation = std::get_if<AllocationProblem>(&problem);
@@ -43,7 +57,7 @@ std::vector<Method> methods_for(const PlacementProblem& problem) {
 Outcome place(const PlacementProblem& problem, Method method, const PlaceSettings& settings, Executor& executor) {
   executor.share({});  // The ranks start their clocks together.
   Attempt attempt(method, settings, executor);
-  if (!executor.is_leader() && !attempt.is_search()) return {};
+  if (!executor.is_leader() && !is_search(method)) return {};
   if (const auto* allocation = std::get_if<AllocationProblem>(&problem)) {
     const ModuleGraph graph(*allocation);
     check_method(method, [&](Method any) { return obstacle(graph, any); });

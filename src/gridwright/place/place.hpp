@@ -23,6 +23,9 @@ enum class Method : std::uint8_t {
   sufferage,
   heft,
   cpop,
+  cinder,
+  ffd,
+  bfd,
   local,
   ga
 };
@@ -30,6 +33,9 @@ enum class Method : std::uint8_t {
 /// In the order of the enumeration.
 std::vector<std::string_view> method_names();
 std::string_view name_of(Method method);
+
+/// Whether it runs the genetic algorithm or its local search, at least on a large problem.
+bool is_search(Method method);
 
 struct PlaceSettings {
   /// For the genetic algorithm; `exact` takes `evaluations` as a limit on its nodes. The deadline, the bound and the
@@ -45,6 +51,9 @@ struct PlaceSettings {
   static constexpr std::size_t default_stall = 2000;
 };
 
+/// The limits of one method, with a deadline that starts now.
+SearchSettings search_settings_for(Method method, const PlaceSettings& settings);
+
 struct Outcome {
   std::string method;   ///< The one that `automatic` chose.
   Placement placement;  ///< If none was found, the objective is impossible and the assignment may be a near miss.
@@ -53,9 +62,10 @@ struct Outcome {
   std::optional<StopReason> stopped;  ///< Nothing if the method ran to its own end.
   std::vector<Milestone> history;     ///< Of feasible placements.
   Seconds elapsed = 0;
+  std::size_t crowded_out = 0;  ///< Of a packing, the items without a bin that a better one might have placed.
 
   [[nodiscard]] bool is_feasible() const { return placement.objective != impossible; }
-  [[nodiscard]] bool is_optimal() const { return is_feasible() && bound >= placement.objective; }
+  [[nodiscard]] bool is_optimal() const { return is_feasible() && crowded_out == 0 && bound >= placement.objective; }
 };
 
 /// The methods that apply to a problem, without `automatic`.

@@ -25,7 +25,7 @@ class Allocator {
     const Method method = attempt_.method();
     if (method == Method::mincut || (method == Method::automatic && min_cut_obstacle(graph_).empty())) return cut();
     if (method == Method::automatic && enumerates()) return;
-    if (attempt_.is_search()) return search();
+    if (is_search(method)) return search();
     if (method == Method::exact) return solve_exactly();
     offer(method == Method::merge
               ? merge_threshold(graph_, attempt_.settings().threshold, deadline_)
@@ -132,6 +132,7 @@ class Allocator {
 }  // namespace
 
 std::string_view obstacle(const ModuleGraph& graph, Method method) {
+  if (only_packs(method)) return "it is for volumes, with --pools";
   if (method == Method::mincut) return min_cut_obstacle(graph);
   if (method == Method::heft || method == Method::cpop) return "it is for workflows";
   if (is_list_rule(method) && !has_independent_tasks(graph))

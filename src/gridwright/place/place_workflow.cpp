@@ -24,6 +24,7 @@ void solve_exactly(const TaskGraph& graph, Attempt& attempt) {
 }  // namespace
 
 std::string_view workflow_obstacle(Method method) {
+  if (only_packs(method)) return "it is for volumes, with --pools";
   return method == Method::mincut || (method >= Method::merge && method <= Method::sufferage) ? "it knows no precedence"
                                                                                               : "";
 }

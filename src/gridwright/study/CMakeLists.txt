@@ -1,1 +1,1 @@
-gridwright_module(study USES analysis batch formats grid place)
+gridwright_module(study USES analysis batch formats grid storage)

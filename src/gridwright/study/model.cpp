@@ -4,6 +4,7 @@
 #include <gridwright/study/balancing/settings.hpp>
 #include <gridwright/study/model.hpp>
 #include <gridwright/study/simulation.hpp>
+#include <gridwright/study/volumes/volume_model.hpp>
 
 namespace gridwright {
 namespace {
@@ -17,6 +18,7 @@ struct ModelKind {
 const std::vector<ModelKind>& model_kinds() {
   static const std::vector<ModelKind> kinds{
       {balancing::declare_settings, balancing::make_balancing_model},
+      {volumes_setting, make_volume_model},
   };
   return kinds;
 }

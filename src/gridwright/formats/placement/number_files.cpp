@@ -106,7 +106,46 @@ void set_capacity(ResourceLimit& limit, std::size_t processors, double imbalance
   limit.capacity.assign(processors, std::max(asked, least));
 }
 
+/// Each of `kinds` is its sizes, and then how many items have them unless `is_counted` is false.
+Packing read_items(NumberStream& numbers, const Matrix& capacity, std::size_t kinds, bool is_counted) {
+  const std::size_t dimensions = capacity.columns();
+  const std::size_t most = std::min(most_packed_items, most_table_cells / dimensions);
+  std::vector<double> sizes;
+  for (std::size_t kind = 0; kind < kinds; ++kind) {
+    const Matrix size = numbers.matrix(1, dimensions, "an item's size");
+    const std::size_t copies = is_counted ? numbers.count("how many items have that size") : 1;
+    if (sizes.size() / dimensions + copies > most) {
+      throw InputError(numbers.place(), "there are more than {}", format_count(most, "item"));
+    }
+    for (std::size_t copy = 0; copy < copies; ++copy) sizes.insert(sizes.end(), size[0].begin(), size[0].end());
+  }
+  numbers.expect_end();
+  const std::size_t items = sizes.size() / dimensions;
+  if (items == 0) throw InputError(numbers.place(), "there is no item to pack");
+  Packing problem{Matrix(items, dimensions), Matrix(items, dimensions)};
+  for (std::size_t item = 0; item < items; ++item) {
+    std::copy_n(&sizes[item * dimensions], dimensions, problem.sizes[item].begin());
+    std::ranges::copy(capacity[0], problem.room[item].begin());
+  }
+  return problem;
+}
+
 }  // namespace
+
+Packing read_bpp(Input& input) {
+  const std::string text = input.read_all();
+  NumberStream numbers(input.name(), text, text);
+  const std::size_t items = numbers.count("the number of items", 1, most_packed_items);
+  return read_items(numbers, numbers.matrix(1, 1, "the capacity"), items, false);
+}
+
+Packing read_vbp(Input& input) {
+  const std::string text = input.read_all();
+  NumberStream numbers(input.name(), text, text);
+  const std::size_t dimensions = numbers.count("the number of dimensions", 1, most_packed_dimensions);
+  const Matrix capacity = numbers.matrix(1, dimensions, "a capacity");
+  return read_items(numbers, capacity, numbers.count("the number of kinds of item", 1, most_packed_items), true);
+}
 
 AllocationProblem read_etc(Input& input) {
   const std::string text = input.read_all();

@@ -1,4 +1,5 @@
 #include <gridwright/core/text.hpp>
+#include <gridwright/formats/csv.hpp>
 #include <gridwright/formats/placement/readers.hpp>
 
 namespace gridwright {
@@ -26,6 +27,7 @@ void refuse_others(const ProblemOptions& options, std::string_view usable, std::
 PlacementProblem read_json_problem(Input& input, const ProblemOptions& options, Notices& notices) {
   const Datum document = read_large_json(input);
   const JsonValue root(document, input.name());
+  if (root.is_list() || root.has("volumes")) throw root.error("is no problem of processors; for volumes, add --pools");
   if (root.has("workflow")) {
     refuse_others(options, "processors bandwidth latency", "a workflow");
     return read_wfformat(root, workflow_processors(options, notices), notices);
@@ -53,6 +55,10 @@ PlacementProblem read_as_written(Input& input, const ProblemOptions& options, No
     return options.format == ProblemFormat::qaplib ? read_qaplib(input) : read_ctap(input);
   }
   const char first = trim(input.head()).front();
+  const auto names_sizes = [](std::string_view name) { return equal_ignoring_case(name, "size_gb"); };
+  if (first != '{' && first != '[' && find_csv_header(input.head(), names_sizes)) {
+    throw InputError(Place{input.name()}, "these are volumes; name the pools for them with --pools");
+  }
   if (first == '{' || first == '[' || input.name().ends_with(".json"))
     return read_json_problem(input, options, notices);
   refuse_others(options, "traffic distance directed processors comm-weight minimize", "a CSV matrix");
@@ -79,6 +85,16 @@ std::vector<Traffic> traffic_of(const Matrix& volumes, bool is_directed, Notices
     notices.emplace_back("the traffic matrix is symmetric and not said to be directed, so each pair counts once");
   }
   return traffic;
+}
+
+Packing read_packing(Input& input, const ProblemOptions& options) {
+  refuse_others(options, "", "bin packing");
+  return options.format == ProblemFormat::bpp ? read_bpp(input) : read_vbp(input);
+}
+
+void refuse_problem_options(const ProblemOptions& options, std::string_view problem) {
+  if (options.format != ProblemFormat::recognise) throw InputError("--as does not apply to {}", problem);
+  refuse_others(options, "", problem);
 }
 
 PlacementProblem read_placement_problem(Input& input, const ProblemOptions& options, Notices& notices) {

@@ -6,12 +6,13 @@
 #include <vector>
 
 #include <gridwright/formats/input.hpp>
+#include <gridwright/model/packing.hpp>
 #include <gridwright/model/placement.hpp>
 
 namespace gridwright {
 
 /// JSON and CSV are recognised by their content; files of bare numbers are not.
-enum class ProblemFormat : std::uint8_t { recognise, etc, qaplib, ctap, metis };
+enum class ProblemFormat : std::uint8_t { recognise, etc, qaplib, ctap, metis, bpp, vbp };
 
 /// What the user says beside the file. A problem that has no use for one of these refuses it.
 struct ProblemOptions {
@@ -31,5 +32,11 @@ struct ProblemOptions {
 
 /// Adds to `notices` whatever it had to assume. Throws InputError.
 PlacementProblem read_placement_problem(Input& input, const ProblemOptions& options, std::vector<std::string>& notices);
+
+/// For the formats `bpp` and `vbp`. There are as many bins as items. Throws InputError.
+Packing read_packing(Input& input, const ProblemOptions& options);
+
+/// Throws InputError if any option was given, since `problem` has no use for them.
+void refuse_problem_options(const ProblemOptions& options, std::string_view problem);
 
 }  // namespace gridwright

@@ -18,6 +18,8 @@ AllocationProblem read_ctap(Input& input);
 AllocationProblem read_metis(Input& input, Matrix distance, double imbalance, Notices& notices);
 AllocationProblem read_csv_allocation(Input& input, const ProblemOptions& options, Notices& notices);
 AllocationProblem read_json_allocation(const JsonValue& root, Notices& notices);
+Packing read_bpp(Input& input);
+Packing read_vbp(Input& input);
 Workflow read_json_workflow(const JsonValue& root);
 Workflow read_wfformat(const JsonValue& root, Processors processors, Notices& notices);
 

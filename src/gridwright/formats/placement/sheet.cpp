@@ -138,7 +138,7 @@ Sheet read_sheet(Input& input, Notices& notices) {
   const char separator = separator_of(text);
   if (separator == 0) {
     throw InputError(Place{sheet.file},
-                     "this is not JSON or CSV; for bare numbers, add --as etc, qaplib, ctap or metis");
+                     "this is not JSON or CSV; for bare numbers, add --as etc, qaplib, ctap, metis, bpp or vbp");
   }
   std::vector<TextRow> rows = split_rows(text, separator, sheet.file);
   crop(rows, sheet.file, notices);

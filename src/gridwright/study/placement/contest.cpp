@@ -1,3 +1,6 @@
+#include <algorithm>
+
+#include <gridwright/core/text.hpp>
 #include <gridwright/study/placement/contest.hpp>
 
 namespace gridwright {
@@ -15,6 +18,16 @@ PlaceSettings settings_for(const PlaceRequest& request, Method method) {
     settings.search.on_progress = [&request, method](const Milestone& now) { request.on_progress(method, now); };
   }
   return settings;
+}
+
+std::vector<Method> chosen_methods(const PlaceRequest& request, std::span<const Method> usable,
+                                   std::string_view problem) {
+  if (!request.method) return {usable.begin(), usable.end()};
+  if (request.method == Method::automatic || std::ranges::count(usable, *request.method) > 0) return {*request.method};
+  std::vector<std::string_view> names;
+  for (const Method method : usable) names.push_back(name_of(method));
+  throw InputError("--method {} does not suit {}. Choose from {}", name_of(*request.method), problem,
+                   join(names, ", "));
 }
 
 void require_sound(const Outcome& outcome, Faults faults) {
@@ -44,6 +57,7 @@ Datum history_rows(const Outcome& outcome, const PlaceRequest& request) {
   for (const Milestone& step : outcome.history) {
     Datum row;
     row.set("evaluations", step.evaluations).set("objective", step.score.cost);
+    if (step.score.violation > 0) row.set("rejected", step.score.violation);
     rows.push_back(is_timed(request) ? row.set("seconds", step.elapsed) : row);
   }
   return rows;

@@ -9,6 +9,10 @@ namespace gridwright {
 /// The request's settings, with its progress reported under the name of `method`.
 PlaceSettings settings_for(const PlaceRequest& request, Method method);
 
+/// The request's method, or all that are `usable`. Throws InputError if it does not suit the `problem`.
+std::vector<Method> chosen_methods(const PlaceRequest& request, std::span<const Method> usable,
+                                   std::string_view problem);
+
 /// Throws std::runtime_error if there is a fault, or if the bound exceeds the objective.
 void require_sound(const Outcome& outcome, Faults faults);
 
@@ -25,7 +29,9 @@ Datum list_of(const Values& values) {
   return list;
 }
 
-/// Modules, independent tasks or a workflow.
+// The parts of `place_file`.
 Datum place_on_processors(const PlaceRequest& request, Executor& executor);
+Datum place_in_bins(const PlaceRequest& request, Executor& executor);
+Datum place_on_pools(const PlaceRequest& request, Executor& executor);
 
 }  // namespace gridwright

@@ -22,12 +22,22 @@ struct PlaceOutputs {
   std::optional<std::string> programme;  ///< Ends in `.lp` or `.mps`.
 };
 
+/// With `pools`, the file holds volumes.
+struct VolumeOptions {
+  std::optional<std::string> pools;
+  std::optional<std::string> types;
+  std::optional<std::string> zones;
+  std::vector<std::pair<std::string, std::string>> settings;  ///< Keys and values, as `--set` gives them.
+  bool consolidates = false;
+};
+
 struct PlaceRequest {
   std::string file;
 
   /// `processors` may also name a scenario or a SimGrid platform.
   ProblemOptions problem;
   std::optional<double> recorded_speed;  ///< At which a workflow's times hold; by default the platform's lowest.
+  VolumeOptions volumes;
 
   std::optional<Method> method = Method::automatic;  ///< Nothing compares all that apply.
   PlaceSettings settings;
@@ -43,7 +53,7 @@ struct PlaceRequest {
 /// but the leader get null.
 Datum place_file(const PlaceRequest& request, Executor& executor);
 
-/// A row for each module, task, item or volume of such a result.
+/// A row for each module, task, item or volume of such a result, or for each migration of a plan.
 std::string assignment_csv(const Datum& result);
 
 }  // namespace gridwright

@@ -1,0 +1,1 @@
+gridwright_module(storage USES engine place)
