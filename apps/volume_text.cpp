@@ -53,7 +53,7 @@ std::string pools_text(const std::vector<Datum>& pools) {
   std::vector<std::string> asked;
   for (const char* key : {"iops", "throughput"}) {
     if (std::ranges::none_of(pools, [&](const Datum& pool) { return pool[key].number() > 0; })) continue;
-    heading.push_back(asked.emplace_back(key) == "iops" ? "IOPS" : key);
+    heading.emplace_back(asked.emplace_back(key) == "iops" ? "IOPS" : key);
   }
   const auto share = [](const Datum& used, const Datum& capacity) {
     return amount(used) + (capacity.is_null() ? "" : " of " + amount(capacity));

@@ -52,7 +52,7 @@ def measure() -> str:
         ("cinder", 100_000, 1000),
         ("ffd", 100_000, 5000),
         ("ffd", 1_000_000, 50_000),
-        ("bfd", 100_000, 5000),
+        ("bfd", 1_000_000, 50_000),
     ]
     return f"""
 Instances of Falkenauer, Scholl, Schoenfield, and Caprara and Toth that reach the optimum or the best known number of

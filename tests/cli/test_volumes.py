@@ -136,10 +136,13 @@ f,1,,,old b d
     command = [*place_command(gridwright, pools, volumes), "--method", method]
     result = gridwright.json(*command)
     on = dict(zip(result["names"], result["assignment"], strict=True))
-    assert on["a"] == "p2" and on["b"] == on["c"] and on["b"] in ("p0", "p1")
+    assert on["a"] == "p2"
+    assert on["b"] == on["c"]
+    assert on["b"] in ("p0", "p1")
     assert [row["filter"] for row in result["rejections"]] == ["SameBackendFilter", "DifferentBackendFilter"]
     unhinted = gridwright.json(*command, "--set", "config.scheduler_default_filters=CapacityFilter")
-    assert unhinted["rejected_by"]["DifferentBackendFilter"] == 0 and unhinted["assignment"][-1] is not None
+    assert unhinted["rejected_by"]["DifferentBackendFilter"] == 0
+    assert unhinted["assignment"][-1] is not None
 
 
 def test_the_other_weighers(gridwright):
@@ -266,7 +269,8 @@ def test_the_audit_holds_with_hints_and_time(gridwright, seed):
     )
     result = gridwright.json(*place_command(gridwright, pools, volumes, TYPES), "--method", "all")
     standings = {row["method"]: (row["rejected"], row["objective"]) for row in result["methods"]}
-    assert result["audit"] == "passed" and standings["ga"] <= standings["ffd"]
+    assert result["audit"] == "passed"
+    assert standings["ga"] <= standings["ffd"]
     scenario = '[volumes]\nfile = "v.csv"\npools = "p.json"\ntypes = "volume-types.in.json"\n'
     scenario += "".join(f'[[volumes.scheduler]]\nmethod = "{name}"\n' for name in ("cinder", "ffd", "bfd", "ga"))
     assert gridwright.json("simulate", gridwright.write("s.toml", scenario), "--audit")["audit"] == "passed"
@@ -282,7 +286,8 @@ def test_a_plan_is_valid_after_every_step(gridwright, seed):
     result = gridwright.json(*command, "--consolidate")
     on = {name: volume[2] for name, volume in asked.items()}
     for step in result["migrations"]:
-        assert on[step["id"]] == step["from"] in result["emptied"] and zones[step["from"]] == zones[step["to"]]
+        assert on[step["id"]] == step["from"] in result["emptied"]
+        assert zones[step["from"]] == zones[step["to"]]
         on[step["id"]] = step["to"]
         assert all(sum(asked[name][d] for name in on if on[name] == step["to"]) <= 100 for d in (0, 1))
     assert list(on.values()) == result["assignment"]

@@ -72,7 +72,8 @@ VolumeType type_of(const JsonValue& specs) {
 std::map<std::string, std::string, std::less<>> zones_in(const JsonValue& root, std::vector<std::string>& notices) {
   std::map<std::string, std::string, std::less<>> zones;
   if (!root.is_list()) {
-    for (const std::string& name : root.datum().keys()) zones[name] = root[name].text();
+    const Datum& record = root.datum();
+    for (std::size_t i = 0; i < record.keys().size(); ++i) zones[record.keys()[i]] = record.items()[i].text();
     if (zones.empty()) throw root.error(R"(must give back ends their zones, as in {"host@backend": "az1"})");
     return zones;
   }

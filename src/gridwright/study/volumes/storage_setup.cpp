@@ -200,8 +200,8 @@ void note_unknown_promises(const Storage& storage, std::vector<std::string>& not
   const auto note = [&](std::string_view name, double Volume::* asked, double StoragePool::* had) {
     if (std::ranges::none_of(storage.volumes, [&](const Volume& volume) { return volume.*asked > 0; })) return;
     if (const std::size_t held = std::ranges::count_if(storage.pools, &StoragePool::holds_unlisted); held > 0) {
-      notices.push_back(fmt::format("volumes that are not listed, on {}, are taken to need no {}",
-                                    format_count(held, "pool"), name));
+      notices.push_back(
+          fmt::format("volumes that are not listed, on {}, are taken to need no {}", format_count(held, "pool"), name));
     }
     const std::size_t count = std::ranges::count(storage.pools, 0.0, had);
     if (count == 0) return;
