@@ -23,6 +23,8 @@ export interface Data {
   stacked?: boolean;
   steps?: boolean;
   points?: boolean;
+  /** Lines whose vertical axis need not begin at 0. */
+  fitted?: boolean;
   upright?: boolean;
   /** Bars below zero are gains. */
   signed?: boolean;

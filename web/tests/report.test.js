@@ -20,8 +20,16 @@ const kinds = {
   grid: ["simulate examples/grid/tutorial.toml", (json) => json, ["Jobs done, by site", "Money spent, by site"]],
   network: ["simulate examples/network/dumbbell.toml", (json) => json, ["Topology, with each link's mean load"]],
   slurm: ["simulate examples/slurm/site.toml", (json) => json, ["Use against target, by account"]],
-  allocation: ["place examples/placement/solver.json", (json) => json, ["Load per processor", "Traffic between processors"]],
-  workflow: ["place examples/placement/heft.json --evaluations 200", (json) => json, ["The planned schedule", "The best so far"]],
+  allocation: [
+    "place examples/placement/solver.json",
+    (json) => json,
+    ["Load per processor", "Traffic between processors"],
+  ],
+  workflow: [
+    "place examples/placement/heft.json --evaluations 200",
+    (json) => json,
+    ["The planned schedule", "The best so far"],
+  ],
   usage: [
     "usage examples/usage/cluster.sacct --rates examples/usage/rates.toml",
     (json) => json.total,

@@ -55,8 +55,8 @@ Block gains_chart(std::string_view key, std::span<const Datum> groups, std::stri
   bars.column(label_of(key), Unit::text).column("Change", unit).column("Noise", unit, "noise");
   bars.column("Before", unit).column("After", unit).column("Jobs", Unit::count);
   bars.with("signed").with("axis", "Change in " + to_lower(label_of(metric)));
-  bars.note(fmt::format("Of {}, {} gain (to the left) and {} lose.", format_number(static_cast<double>(groups.size())),
-                        gain, lose));
+  const bool has_noise = !groups.empty() && !groups.front()["noise"].is_null();
+  bars.note(fmt::format("Gains are to the left. Gaining{}: {} of {}; losing: {}.", has_noise ? " beyond the noise" : "", gain, groups.size(), lose));
   if (changed.size() > 2 * shown_at_each_end) {
     changed.erase(changed.begin() + shown_at_each_end, changed.end() - shown_at_each_end);
     bars.note(fmt::format("These are the {} at each end.", shown_at_each_end));

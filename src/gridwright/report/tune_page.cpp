@@ -58,7 +58,7 @@ Block requirements_table(const Datum& tuning) {
 
 Block convergence_chart(const Datum& search, std::string_view key, std::string_view label) {
   Block chart("lines", "The best so far");
-  chart.column("Evaluations", Unit::count).column(label, Unit::number).with("steps");
+  chart.column("Evaluations", Unit::count).column(label, Unit::number).with("steps").with("fitted");
   const Datum* last = nullptr;
   for (const Datum& step : search["history"].items()) {
     if (step[key].is_null()) continue;

@@ -33,6 +33,7 @@ const kinds: Record<ChartType, (data: Data, look: Look, window: Window) => EChar
 
 function heightOf(data: Data): number {
   if (data.type === "bars") return barsHeight(data);
+  if (data.bands?.length) return Math.min(460, 140 + 55 * data.bands.length);
   return data.type === "lines" ? 300 : data.type === "heatmap" ? 360 : 460;
 }
 

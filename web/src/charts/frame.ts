@@ -147,6 +147,7 @@ export function zoom({ colors }: Look, [start, end]: Window): object[] {
       showDetail: false,
       showDataShadow: false,
       borderColor: colors.rule,
+      backgroundColor: colors.rule,
     },
   ];
 }

@@ -14,9 +14,10 @@ interface Box {
 
 /** More would be smaller than a pixel, and slow. Zooming in brings out the rest. */
 const mostBoxesInView = 2500;
+const mostLabelled = 200;
 const others = "(others)";
 
-/** A row is its ranges of the vertical axis, as in "0-3 8", what to colour it by, its start, its end and its details. */
+/** A row is its ranges of the vertical axis, as in "0-3 8", what to colour it by, its start, its end, its name and its details. */
 function boxesOf({ rows }: Data): Box[] {
   return rows.flatMap(([ranges, group, start, end], row) =>
     String(ranges)
@@ -80,7 +81,14 @@ export function gantt(data: Data, look: Look, window: Window): EChartsOption {
         const [right = 0, upper = 0] = api.coord([api.value(1), api.value(3)]);
         const shape = { x: left, y: upper, width: Math.max(right - left, 0.5), height: Math.max(bottom - upper, 0.5) };
         const lineWidth = Math.min(shape.width, shape.height) > 3 ? 0.6 : 0;
-        return { type: "rect", shape, style: { fill, stroke: colors.surface, lineWidth } };
+        const box = { type: "rect", shape, style: { fill, stroke: colors.surface, lineWidth } } as const;
+        const text = String(data.rows[Number(api.value(4))]?.[4] ?? "");
+        if (shown.length > mostLabelled || shape.height < 16 || shape.width < 8 * text.length + 6) return box;
+        return {
+          ...box,
+          textContent: { type: "text", style: { text, fontSize: 11 } },
+          textConfig: { position: "inside" },
+        };
       },
     };
   });

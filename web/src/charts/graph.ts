@@ -3,13 +3,19 @@ import type { EChartsOption } from "echarts";
 import type { Cell, Data } from "../page";
 import { type Look, describe, frame, tooltip } from "./frame";
 import { colorScale } from "./heatmap";
+import { layOut } from "./layout";
 
 /** A row is a vertex: its name, "host", "link" or "junction", its load, and the positions of its neighbours, as in "0 4". */
 export function graph(data: Data, look: Look): EChartsOption {
   const { colors } = look;
   const loads = data.rows.map(([, , load]) => Number(load ?? NaN));
   const isCrowded = data.rows.length > 60;
+  const edges = data.rows.flatMap(([, , , neighbours], row) =>
+    (String(neighbours ?? "").match(/\d+/g) ?? []).map((other): [number, number] => [row, Number(other)]),
+  );
+  const points = layOut(data.rows.length, edges);
   const vertices = data.rows.map(([name, kind], row) => ({
+    ...points[row],
     id: String(row),
     value: loads[row] ?? NaN,
     symbol: kind === "link" ? "roundRect" : "circle",
@@ -22,9 +28,6 @@ export function graph(data: Data, look: Look): EChartsOption {
     },
     visualMap: kind === "link",
   }));
-  const edges = data.rows.flatMap(([, , , neighbours], row) =>
-    (String(neighbours ?? "").match(/\d+/g) ?? []).map((target) => ({ source: String(row), target })),
-  );
   const rowAt = (at: unknown): Cell[] | undefined => data.rows[Number((at as { data: { id: string } }).data.id)];
   return {
     ...frame([], look),
@@ -32,19 +35,16 @@ export function graph(data: Data, look: Look): EChartsOption {
     visualMap: { ...colorScale([0, ...loads], "share", look), show: loads.some(Number.isFinite) },
     series: {
       type: "graph",
-      layout: "force",
-      force: { initLayout: "circular", layoutAnimation: false, ...spacing(data.rows.length) },
-      roam: "move",
-      label: { position: "right", color: colors.text, fontSize: 11 },
+      top: 50,
+      bottom: 30,
+      left: 50,
+      right: 50,
+      preserveAspect: true,
+      label: { position: "bottom", color: colors.text, fontSize: 11 },
       labelLayout: { hideOverlap: true },
       lineStyle: { color: colors.reference, width: 1.2, opacity: 0.8 },
       data: vertices,
-      edges,
+      edges: edges.map(([source, target]) => ({ source, target })),
     },
   };
-}
-
-/** Keeps any number of vertices within the same frame. */
-function spacing(vertices: number): { repulsion: number; edgeLength: number; gravity: number } {
-  return { repulsion: 6000 / vertices, edgeLength: 190 / Math.sqrt(vertices), gravity: 0.08 };
 }

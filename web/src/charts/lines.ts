@@ -71,7 +71,7 @@ export function lines(data: Data, look: Look, window: Window): EChartsOption {
     ...(isZoomable && { grid: { ...base.grid, bottom: 34 }, dataZoom: zoom(look, window) }),
     tooltip: tooltip("axis", (at) => describe(data, data.rows[pointed(at)], look), look),
     xAxis: unit === "text" ? categoryAxis(label, keys.map(String), look) : { ...x.option, ...span },
-    yAxis: y.option,
+    yAxis: { ...y.option, scale: data.fitted } as EChartsOption["yAxis"],
     series: drawn,
   };
 }
