@@ -29,7 +29,7 @@ Datum run_with_progress(PlaceRequest request, Executor& executor) {
 void run_place(const Arguments& arguments) {
   const Format format = chosen_format(arguments);
   const std::unique_ptr<Executor> executor = executor_of(arguments);
-  if (executor->is_leader()) wants_report(arguments);
+  wants_report(arguments);
   const PlaceRequest request = place_request_of(arguments);
   const Datum result = run_with_progress(request, *executor);
   if (result.is_null()) return;

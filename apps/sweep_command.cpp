@@ -4,6 +4,7 @@
 
 #include "executor_options.hpp"
 #include "printing.hpp"
+#include "report_options.hpp"
 #include "scenario_options.hpp"
 #include "study_options.hpp"
 #include "sweep_text.hpp"
@@ -22,8 +23,10 @@ void run_sweep(const Arguments& arguments) {
                              .shown = arguments.items("show"),
                              .is_audited = arguments.has(audit_runs_option.name),
                              .folder = arguments.value("out")};
+  const std::unique_ptr<Executor> executor = executor_of(arguments);
+  wants_report(arguments);
   ProgressLine progress;
-  const std::optional<SweepResult> result = sweep(request, *executor_of(arguments), terminal_watch(progress, "run"));
+  const std::optional<SweepResult> result = sweep(request, *executor, terminal_watch(progress, "run"));
   progress.wipe();
   if (!result) return;
 
@@ -31,6 +34,7 @@ void run_sweep(const Arguments& arguments) {
   if (format == Format::json) result->write_json(output);
   if (format == Format::csv) result->write_csv(output);
   if (format == Format::table) print(sweep_text(*result));
+  write_report("sweep", arguments, [&](const ReportOptions& page) { return sweep_report_html(*result, page); });
   if (result->failures() > 0) {
     throw std::runtime_error(fmt::format("{} failed, the first with: {}", format_count(result->failures(), "run"),
                                          printable(result->first_error())));
@@ -44,7 +48,7 @@ Command sweep_command() {
           .summary = "Simulate every combination of some settings, and rank them",
           .inputs = "INPUT",
           .inputs_help = "A scenario (.toml), or logs and job tables; - is standard input",
-          .options = with_scenario_options({
+          .options = with_report_options(with_scenario_options({
               {"vary", "KEY=VALUES", "A,B,C or LOW..HIGH, which may end in :STEP, :xFACTOR or :log", true},
               {"seeds", "N", "Run each combination with this many seeds, to tell effects from noise; 1 by default"},
               {"minimize", "METRIC", "Rank by this, the lowest first; mean_wait by default"},
@@ -54,7 +58,7 @@ Command sweep_command() {
               threads_option,
               {"out", "DIR", "Keep each run there, resume from it, and write runs.csv and summary.json"},
               format_option,
-          }),
+          })),
           .example = "gridwright sweep examples/cluster.swf --vary scheduler.policy=fcfs,easy,conservative --seeds 10",
           .run = run_sweep};
 }

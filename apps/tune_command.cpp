@@ -5,6 +5,7 @@
 
 #include "executor_options.hpp"
 #include "printing.hpp"
+#include "report_options.hpp"
 #include "scenario_options.hpp"
 #include "study_options.hpp"
 #include "tune_text.hpp"
@@ -60,11 +61,16 @@ void run_tune(const Arguments& arguments) {
   const Format format = chosen_format(arguments);
   const TuneRequest request = request_of(arguments);
   const std::unique_ptr<Executor> executor = executor_of(arguments);
+  wants_report(arguments);
   ProgressLine progress;
   const Datum result = tune(request, *executor, terminal_watch(progress, "evaluation"));
   progress.wipe();
   if (!executor->is_leader()) return;
   print(format == Format::json ? to_json(result) : (format == Format::csv ? tune_csv(result) : tune_text(result)));
+  write_report("tune", arguments, [&](const ReportOptions& page) {
+    Settings scenario = request.scenario;
+    return report_html({{.summary = Datum(result).set("seed", Scope(scenario).integer("seed"))}}, page);
+  });
   if (result["verdict"].text() == "infeasible")
     throw std::runtime_error("no settings were found that meet the requirements without losing work");
 }
@@ -76,7 +82,7 @@ Command tune_command() {
           .summary = "Search for better settings, and test them on jobs that the search never saw",
           .inputs = "INPUT",
           .inputs_help = "A scenario (.toml), or logs and job tables; - is standard input",
-          .options = with_scenario_options({
+          .options = with_report_options(with_scenario_options({
               {"vary", "KEY=VALUES", "LOW..HIGH, LOW..HIGH:log or A,B,C; by default the priority weights", true},
               {"minimize", "METRIC", "A figure of the summary, or a varied key"},
               {"maximize", "METRIC", "The same, where more is better"},
@@ -90,7 +96,7 @@ Command tune_command() {
               threads_option,
               {"out", "DIR", "Write summary.json and the tuned scenario.toml there"},
               format_option,
-          }),
+          })),
           .example = "gridwright tune examples/cluster.swf --minimize mean_bounded_slowdown --require 'max_wait<=1.5x'",
           .run = run_tune};
 }

@@ -199,7 +199,11 @@ def test_the_result_folder(gridwright):
     assert (gridwright.folder / "out/runs.csv").read_text() == printed
     summary = json.loads((gridwright.folder / "out/summary.json").read_text())
     whole = sweep(gridwright, *arguments)
-    assert (summary["kind"], summary["varied"], summary["files"]) == ("sweep", ["scheduler.policy"], ["runs.csv"])
+    assert (summary["kind"], summary["varied"], summary["files"]) == (
+        "sweep",
+        ["scheduler.policy"],
+        ["runs.csv", "scenario.toml"],
+    )
     assert {key: summary[key] for key in whole if key != "rows"} == {key: whole[key] for key in whole if key != "rows"}
 
 

@@ -30,6 +30,17 @@ const kinds = {
     (json) => json,
     ["The planned schedule", "The best so far"],
   ],
+  sweep: [
+    "sweep examples/cluster.swf --vary cores=128..256:32 --vary scheduler.policy=fcfs,easy --seeds 3",
+    (json) => json.combinations.find(({ rank }) => rank === 1).mean,
+    ["Mean wait by cores", "Mean wait as a map"],
+  ],
+  tuning: [
+    "tune examples/cluster.swf --minimize mean_bounded_slowdown --require max_wait<=1.5x --evaluations 30",
+    (json) => json.comparison.changed,
+    ["The best so far", "To paste into the scenario"],
+  ],
+  balancing: ["simulate examples/balancing/sender-receiver.toml", (json) => json, ["Imbalance over time"]],
   usage: [
     "usage examples/usage/cluster.sacct --rates examples/usage/rates.toml",
     (json) => json.total,

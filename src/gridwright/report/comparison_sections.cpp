@@ -46,7 +46,7 @@ Block gains_chart(std::string_view key, std::span<const Datum> groups, std::stri
   std::size_t lose = 0;
   for (const Datum& group : groups) {
     const double difference = known_or(group["difference"].number(), 0);
-    if (difference != 0) changed.push_back(&group);
+    if (difference != 0 && groups.size() > 1) changed.push_back(&group);
     if (std::abs(difference) > known_or(group["noise"].number(), 0)) ++(difference < 0 ? gain : lose);
   }
   std::ranges::stable_sort(changed, {}, [](const Datum* group) { return (*group)["difference"].number(); });
@@ -56,7 +56,8 @@ Block gains_chart(std::string_view key, std::span<const Datum> groups, std::stri
   bars.column("Before", unit).column("After", unit).column("Jobs", Unit::count);
   bars.with("signed").with("axis", "Change in " + to_lower(label_of(metric)));
   const bool has_noise = !groups.empty() && !groups.front()["noise"].is_null();
-  bars.note(fmt::format("Gains are to the left. Gaining{}: {} of {}; losing: {}.", has_noise ? " beyond the noise" : "", gain, groups.size(), lose));
+  bars.note(fmt::format("Gains are to the left. Gaining{}: {} of {}; losing: {}.", has_noise ? " beyond the noise" : "",
+                        gain, groups.size(), lose));
   if (changed.size() > 2 * shown_at_each_end) {
     changed.erase(changed.begin() + shown_at_each_end, changed.end() - shown_at_each_end);
     bars.note(fmt::format("These are the {} at each end.", shown_at_each_end));
@@ -94,7 +95,7 @@ void add_differences(Page& page, std::span<const Source> sources) {
     const Datum before = metrics_by(key, baseline.jobs, {});
     for (std::size_t run = 0; run < charts.size(); ++run) {
       Block chart = gains_chart(key, changes_by(key, before, sources[run + 1].jobs));
-      if (!chart.is_empty() && before.items().size() > 1) charts[run].push_back(std::move(chart));
+      if (!chart.is_empty()) charts[run].push_back(std::move(chart));
     }
   }
   Picker runs;

@@ -25,7 +25,8 @@ std::string answer_of(const Datum& result) {
         minimized == "total" ? "a total cost" : (minimized == "makespan" ? "a makespan" : "a greatest load"), value);
   }
   if (result["optimal"].number() > 0) return answer + ", which is proven to be the least.";
-  return fmt::format("{}; no placement can do better than {}.", answer, figure_text("bound", rounded(result["bound"].number())));
+  return fmt::format("{}; no placement can do better than {}.", answer,
+                     figure_text("bound", rounded(result["bound"].number())));
 }
 
 /// The first of the records that bars have room for.
@@ -39,7 +40,8 @@ std::span<const Datum> first_of(const Datum& records, Block& bars) {
 Block load_chart(const Datum& processors) {
   Block bars("bars", "Load per processor");
   bars.column("Processor", Unit::text).column("Execution", Unit::number);
-  const bool talks = std::ranges::any_of(processors.items(), [](const Datum& at) { return at["communication"].number() > 0; });
+  const bool talks =
+      std::ranges::any_of(processors.items(), [](const Datum& at) { return at["communication"].number() > 0; });
   if (talks) bars.column("Communication", Unit::number);
   for (const Datum& at : first_of(processors, bars)) {
     std::vector<Datum> cells{at["name"], at["execution"]};

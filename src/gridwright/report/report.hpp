@@ -8,6 +8,7 @@
 // Results as one HTML page, which `save_report` in html.hpp writes.
 namespace gridwright {
 
+class SweepResult;
 class UsageStudy;
 
 struct ReportOptions {
@@ -23,6 +24,9 @@ std::string report_html(std::vector<Source> sources, const ReportOptions& option
 
 /// The same, of folders that `--out` wrote.
 std::string report_of_folders(const std::vector<std::string>& folders, const ReportOptions& options = {});
+
+/// Throws InputError for more than 50,000 combinations.
+std::string sweep_report_html(const SweepResult& sweep, const ReportOptions& options = {});
 
 /// The study's request must have `is_reported`.
 std::string usage_report_html(const UsageStudy& study, const ReportOptions& options = {});

@@ -8,6 +8,7 @@
 #include <gridwright/core/units.hpp>
 #include <gridwright/report/provenance.hpp>
 #include <gridwright/report/sections.hpp>
+#include <gridwright/study/sweep/sweep_result.hpp>
 
 namespace gridwright {
 namespace {
@@ -244,6 +245,19 @@ class SweepPage {
 };
 
 }  // namespace
+
+std::string sweep_report_html(const SweepResult& sweep, const ReportOptions& options) {
+  constexpr std::size_t most_combinations = 50'000;
+  const std::size_t count = sweep.plan().combinations;
+  if (count > most_combinations)
+    throw InputError("a report holds up to {} combinations, not {}", most_combinations, count);
+  Datum combinations = Datum::list();
+  for (std::size_t i = 0; i < count; ++i) combinations.push_back(sweep.combination(i));
+  std::vector<Source> sources;
+  sources.push_back(
+      source_in_memory(std::move(sweep.overview().set("combinations", std::move(combinations))), {}, sweep.files()));
+  return report_html(std::move(sources), options);
+}
 
 void describe_sweep(Page& page, const Datum& sweep, bool is_anonymous) { SweepPage(page, sweep, is_anonymous).write(); }
 

@@ -41,6 +41,15 @@ export function bars(data: Data, look: Look): EChartsOption {
       },
     };
   });
+  // These unseen points stretch the axis to hold the whiskers.
+  const reach = drawn.flatMap(({ markLine }) => (markLine?.data ?? []).flat() as { coord: number[] }[]);
+  const unseen = {
+    type: "line",
+    silent: true,
+    symbol: "none",
+    lineStyle: { opacity: 0 },
+    tooltip: { show: false },
+  } as const;
   const categories = { ...categoryAxis(data.upright ? label : "", names, look), inverse: !data.upright };
   if (names.length <= 14) {
     const isCrowded = data.upright && !data.wide && names.join("  ").length > 45;
@@ -57,6 +66,6 @@ export function bars(data: Data, look: Look): EChartsOption {
     },
     xAxis: data.upright ? categories : values.option,
     yAxis: data.upright ? values.option : categories,
-    series: drawn,
+    series: [...drawn, { ...unseen, data: reach.map(({ coord }) => coord) }],
   };
 }

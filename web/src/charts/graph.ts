@@ -9,13 +9,15 @@ import { layOut } from "./layout";
 export function graph(data: Data, look: Look): EChartsOption {
   const { colors } = look;
   const loads = data.rows.map(([, , load]) => Number(load ?? NaN));
-  const isCrowded = data.rows.length > 60;
+  const isCrowded = data.rows.length > 30;
   const edges = data.rows.flatMap(([, , , neighbours], row) =>
     (String(neighbours ?? "").match(/\d+/g) ?? []).map((other): [number, number] => [row, Number(other)]),
   );
   const points = layOut(data.rows.length, edges);
   const vertices = data.rows.map(([name, kind], row) => ({
-    ...points[row],
+    // ECharts snaps lines to whole units.
+    x: 1000 * (points[row]?.x ?? 0),
+    y: 1000 * (points[row]?.y ?? 0),
     id: String(row),
     value: loads[row] ?? NaN,
     symbol: kind === "link" ? "roundRect" : "circle",

@@ -16,7 +16,14 @@ function rowElement(data: Data, row: Cell[], isSum: boolean, formatter: Formatte
   return element("tr", { className: isSum ? "sum" : "" }, ...cells);
 }
 
-export function table(data: Data, formatter: Formatter): HTMLElement {
+function withoutEmptyColumns(data: Data): Data {
+  const isUsed = data.columns.map((_, position) => data.rows.some((row) => (row[position] ?? "") !== ""));
+  const used = <Item>(items: Item[]): Item[] => items.filter((_, position) => isUsed[position] ?? true);
+  return { ...data, columns: used(data.columns), rows: data.rows.map(used) };
+}
+
+export function table(whole: Data, formatter: Formatter): HTMLElement {
+  const data = withoutEmptyColumns(whole);
   const body = element("tbody");
   const more = button("", "Show more rows", () => show(rowsAtOnce));
   const sums = new Set(data.sums);

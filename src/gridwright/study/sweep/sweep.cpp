@@ -3,6 +3,7 @@
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/datum_text.hpp>
+#include <gridwright/formats/settings_toml.hpp>
 #include <gridwright/search/deadline.hpp>
 #include <gridwright/study/sweep/fingerprint.hpp>
 #include <gridwright/study/sweep/sweep.hpp>
@@ -76,7 +77,9 @@ class Sweep {
     std::optional<Settings> baseline;
     try {
       baseline = plan_.variants.build({}).settings;
+      plan_.scenario = resolved_toml(*baseline);
     } catch (const InputError& fault) {
+      plan_.scenario = resolved_toml(plan_.variants.build(plan_.choice(0)).settings);
       return note(fmt::format("the first combination is the baseline, as the scenario does not run without it: {}",
                               fault.what()));
     }

@@ -2,7 +2,6 @@
 #include <numeric>
 
 #include <gridwright/formats/datum_text.hpp>
-#include <gridwright/formats/result_folder.hpp>
 #include <gridwright/study/sweep/fingerprint.hpp>
 #include <gridwright/study/sweep/sweep_result.hpp>
 
@@ -11,6 +10,7 @@ namespace {
 
 constexpr std::size_t most_baselines_held = 100;
 constexpr std::string_view rows_file = "runs.csv";
+constexpr std::string_view scenario_file = "scenario.toml";
 
 LongList rows_of(const SweepResult& result) {
   return {"rows", result.row_count(), [&result](std::size_t index) { return result.row(index); }};
@@ -114,12 +114,16 @@ void SweepResult::write_json(Output& output) const {
 void SweepResult::write_csv(Output& output) const { write_csv_rows(row_count(), rows_of(*this).item, row(0), output); }
 
 void SweepResult::check_folder(const std::string& folder, const Variants& variants) {
-  check_result_folder(folder, std::array{std::string(rows_file)}, input_paths(variants));
+  check_result_folder(folder, std::array{std::string(rows_file), std::string(scenario_file)}, input_paths(variants));
+}
+
+std::vector<ResultFile> SweepResult::files() const {
+  return {{std::string(rows_file), [this](Output& output) { write_csv(output); }},
+          {std::string(scenario_file), [this](Output& output) { output.write(plan_.scenario); }}};
 }
 
 void SweepResult::save(const std::string& folder) const {
-  const std::array files{ResultFile{std::string(rows_file), [this](Output& output) { write_csv(output); }}};
-  write_result_folder(folder, files, overview(), input_paths(plan_.variants), std::array{combinations_of(*this)});
+  write_result_folder(folder, files(), overview(), input_paths(plan_.variants), std::array{combinations_of(*this)});
 }
 
 }  // namespace gridwright

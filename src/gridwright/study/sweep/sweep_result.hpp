@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <gridwright/formats/output.hpp>
+#include <gridwright/formats/result_folder.hpp>
 #include <gridwright/study/sweep/journal.hpp>
 #include <gridwright/study/sweep/outcome.hpp>
 
@@ -21,6 +21,7 @@ struct SweepPlan {
   std::size_t baseline = 0;  ///< Its column: one of the combinations, or the one after them.
   Seconds jitter = 0;
   std::vector<std::string> notices;
+  std::string scenario;  ///< The baseline's, resolved.
 
   [[nodiscard]] std::size_t columns() const { return std::max(combinations, baseline + 1); }
   [[nodiscard]] std::size_t runs() const { return columns() * seeds; }
@@ -64,7 +65,10 @@ class SweepResult {
   /// Throws InputError at once if `save` would refuse the folder.
   static void check_folder(const std::string& folder, const Variants& variants);
 
-  /// Writes the rows as `runs.csv`, and the overview with the combinations as `summary.json`.
+  /// The rows as `runs.csv`, and the baseline as `scenario.toml`. They refer to this.
+  [[nodiscard]] std::vector<ResultFile> files() const;
+
+  /// Writes those, and the overview with the combinations as `summary.json`.
   void save(const std::string& folder) const;
 
  private:
