@@ -90,6 +90,8 @@ def test_a_high_priority(ask):
     answer = ask(8)
     assert gains(group(answer, "qos", "high"))
     assert group(answer, "qos", "normal")["difference"] > 0
+    few = group(ask(8, "--set", "workload.edit.urgent.share=0.05"), "qos", "high")
+    assert gains(few)
 
 
 def test_other_nodes(ask):

@@ -157,7 +157,7 @@ def test_what_collect_exports_can_be_simulated(gridwright):
     """Stand-ins for Slurm's commands print the bundled site."""
     site = gridwright.root / "examples/slurm"
     commands = {
-        "scontrol": f"printf 'Configuration data as of now\\nClusterName = example\\nSLURM_CONF = {site}/slurm.conf\\n'",
+        "scontrol": f"printf 'Configuration data as of\\nClusterName = example\\nSLURM_CONF = {site}/slurm.conf\\n'",
         "sacct": f"cat {site}/jobs.sacct",
         "sshare": "echo 'Account|User|Partition|RawShares|RawUsage'",
         "sacctmgr": f"""case "$*" in

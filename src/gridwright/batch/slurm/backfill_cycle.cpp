@@ -116,6 +116,15 @@ bool BackfillCycle::try_to_start(QueueEntry& entry) {
   return true;
 }
 
+/// Whether the same jobs hope to start behind the same others, as when all new jobs went to the back of the queue.
+bool BackfillCycle::repeats_last_cycle() {
+  question_ = hopefuls_;
+  for (std::size_t position = 0; position <= hopefuls_.back(); ++position)
+    question_.push_back(tested_[position]->arrival);
+  question_.swap(last_question_);
+  return question_ == last_question_;
+}
+
 std::size_t BackfillCycle::run() {
   begin();
   choose_jobs();
@@ -124,6 +133,7 @@ std::size_t BackfillCycle::run() {
   for (std::size_t position = 0; position < tested_.size(); ++position) {
     if (fits(*tested_[position])) hopefuls_.push_back(position);
   }
+  if (hopefuls_.empty() || repeats_last_cycle()) return 0;
   const auto length_of = [this](std::size_t position) { return state_.jobs[tested_[position]->id].estimate; };
   std::ranges::sort(by_length_ = hopefuls_, {}, length_of);
 

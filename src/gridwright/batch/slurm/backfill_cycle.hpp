@@ -18,6 +18,9 @@ class BackfillCycle {
   /// Returns how many jobs it started.
   std::size_t run();
 
+  /// Something other than the queue has changed since the last cycle.
+  void machine_changed() { last_question_.clear(); }
+
   /// Whether any waiting job could start if it came first.
   bool any_could_start();
 
@@ -33,6 +36,7 @@ class BackfillCycle {
 
   void begin();
   void choose_jobs();
+  bool repeats_last_cycle();
   bool is_within_depths(const QueueEntry& entry);
   [[nodiscard]] Shape& shape_of(const QueueEntry& entry) const;
   bool fits(const QueueEntry& entry);
@@ -55,6 +59,8 @@ class BackfillCycle {
   std::vector<std::size_t> hopefuls_;   ///< Positions in `tested_` of jobs that may yet start.
   std::vector<std::size_t> by_length_;  ///< The same, the longest last.
   std::vector<Blocked> blocked_;
+  std::vector<std::size_t> question_;
+  std::vector<std::size_t> last_question_;
 
   // How many jobs have been tested.
   std::vector<std::int32_t> by_user_;

@@ -100,14 +100,19 @@ void BestFit::choose(std::vector<Room>& rooms, std::int32_t tasks, std::int32_t 
   const auto suffices = [&](const Block& block) { return block.tasks >= tasks_left && block.nodes >= nodes_left; };
   const auto weight_of = [](const Block& block) { return block.group >> switch_bits; };
   const auto rank = [&](const Block& block) { return std::tuple(weight_of(block), -block.size, block.first); };
-  std::iter_swap(blocks_.begin(), std::ranges::min_element(blocks_, {}, rank));
+  // Mostly one block suffices, and then nothing needs sorting.
+  auto first = blocks_.begin();
+  for (auto block = first; block != blocks_.end(); ++block) {
+    if (weight_of(*block) != weight_of(*first) ? weight_of(*block) < weight_of(*first) : block->size > first->size)
+      first = block;
+  }
+  std::iter_swap(blocks_.begin(), first);
   if (!suffices(blocks_.front())) std::ranges::sort(blocks_, {}, rank);
   for (auto largest = blocks_.begin(); largest != blocks_.end() && (tasks_left > 0 || nodes_left > 0); ++largest) {
     auto best = largest;
     for (auto block = suffices(*largest) ? largest : blocks_.end(); block != blocks_.end(); ++block) {
-      if (std::pair(block->size, block->first) < std::pair(best->size, best->first) && suffices(*block) &&
-          weight_of(*block) == weight_of(*largest))
-        best = block;
+      const bool is_smaller = block->size < best->size || (block->size == best->size && block->first < best->first);
+      if (is_smaller && suffices(*block) && weight_of(*block) == weight_of(*largest)) best = block;
     }
     rooms.insert(rooms.end(), rooms_.begin() + best->first, rooms_.begin() + best->first + best->rooms);
     tasks_left -= best->tasks;

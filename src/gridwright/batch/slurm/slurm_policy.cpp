@@ -32,6 +32,7 @@ class Scheduler final : public ClusterPolicy {
     priority_.catch_up();
     priority_.running(id);
     releases_.running(state_.jobs[id]);
+    backfill_.machine_changed();
     notice_change();
   }
 
@@ -39,6 +40,7 @@ class Scheduler final : public ClusterPolicy {
     priority_.catch_up();
     priority_.stopped(id);
     releases_.stopped(state_.jobs[id]);
+    backfill_.machine_changed();
     request_pass();
     notice_change();
   }
@@ -49,6 +51,7 @@ class Scheduler final : public ClusterPolicy {
   }
 
   void nodes_opened() override {
+    backfill_.machine_changed();
     request_pass();
     notice_change();
   }
@@ -111,6 +114,7 @@ class Scheduler final : public ClusterPolicy {
   /// Time alone changes priorities, the plan's window and some limits, which matters only if some job has room.
   void review() {
     review_at_ = Time::never();
+    backfill_.machine_changed();
     if (state_.availability.run_ends().empty()) return;
     if (eligibility_drifts_ || backfill_.any_could_start()) notice_change();
   }
