@@ -109,13 +109,15 @@ def slurm_job(draw: random.Random) -> Job:
     limits = [0.5, 2, 8, 24, 48, 96, 168]
     if account == "vision" or (account == "biology" and draw.random() < 0.3):
         gpus = draw.choice([1, 2, 4]) if account == "vision" else 1
-        size: Job = {"nodes": 1, "cores": gpus * (2 if account == "vision" else 8), "memory": 30 * GIB * gpus}
-        return job | size | {"queue": "gpu", "gpus": gpus} | timing(draw, 7500, limits[:5])
+        cores = gpus * (2 if account == "vision" else 8)
+        job.update(queue="gpu", gpus=gpus, nodes=1, cores=cores, memory=30 * GIB * gpus)
+        return job | timing(draw, 7500, limits[:5])
     if account == "biology":
         cores = draw.choice([1, 2, 4, 8])
         return job | {"nodes": 1, "cores": cores, "memory": 8 * GIB * cores} | timing(draw, 12_000, limits)
     if account == "chemistry" and draw.random() < 0.35:
-        return job | {"queue": "chem", "nodes": 1, "cores": 32, "memory": 64 * GIB} | timing(draw, 9000, limits)
+        job.update(queue="chem", nodes=1, cores=32, memory=64 * GIB)
+        return job | timing(draw, 9000, limits)
     nodes = draw.choice([1, 1, 2, 2, 4, 4, 4, 8, 16] if account == "physics" else [1, 1, 2])
     return job | {"nodes": nodes, "cores": 32 * nodes, "memory": 64 * GIB} | timing(draw, 4600, limits)
 
