@@ -61,6 +61,15 @@ constexpr auto grid_figures = std::to_array<Figure>({
     {"node_failures", "Node failures"},
     {"failures", "Site failures"},
     {"failed_runs", "Runs lost to them"},
+    {"planned_makespan", "Planned makespan"},
+    {"makespan_ratio", "Simulated over planned"},
+    {"reads", "Files read"},
+    {"remote_reads", "Read remotely"},
+    {"writes", "Files written"},
+    {"replications", "Copies made"},
+    {"deletions", "Copies deleted"},
+    {"effective_network_usage", "Effective network usage"},
+    {"mean_job_bytes", "Data moved per job"},
     {"transfers", "Transfers delivered"},
     {"failed_transfers", "Transfers failed"},
     {"transferred_bytes", "Data delivered"},
@@ -175,13 +184,14 @@ std::string figure_text(std::string_view key, const Datum& value) {
   if (value.is_null()) return "-";
   if (value.kind() == Datum::Kind::text) return value.text();
   const double number = value.number();
-  if (key.ends_with("wait") || key.ends_with("response") || key == "makespan") return format_duration(number);
+  if (key.ends_with("wait") || key.ends_with("response") || key.ends_with("makespan")) return format_duration(number);
   if (key == "deadline" || key.ends_with("transfer_time")) return format_duration(number);
   if (key == "outage_time") return format_duration(number);
   if (key.ends_with("latency")) return fmt::format("{:.4g} ms", 1000 * number);
   if (key.ends_with("bytes") || key.ends_with("bandwidth"))
     return bytes_text(number) + (key.ends_with("bytes") ? "" : "/s");
-  if (key.ends_with("utilization") || key == "completion_factor") return fmt::format("{:.1f}%", 100 * number);
+  if (key.ends_with("utilization") || key == "completion_factor" || key.ends_with("network_usage"))
+    return fmt::format("{:.1f}%", 100 * number);
   if (key.ends_with("core_seconds")) return format_number(number / hour, number < 100 * hour ? 2 : 0);
   return format_number(number, key.ends_with("slowdown") || number != std::trunc(number) ? 2 : 0);
 }

@@ -60,6 +60,9 @@ class Grid {
   [[nodiscard]] std::span<const GridSite> sites() const { return sites_; }
   [[nodiscard]] Site& site(SiteId id);
 
+  /// In place of the one that would be built. It must not have been used.
+  void set_site(SiteId id, std::unique_ptr<Site> site) { states_[id].site = std::move(site); }
+
   /// The cores that the jobs at a site ask for, now. Brokers have to ask the information service.
   [[nodiscard]] double load(SiteId id) const { return states_[id].load; }
 

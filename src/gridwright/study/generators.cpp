@@ -13,7 +13,7 @@ namespace {
 
 using enum SettingType;
 
-enum class Model : std::uint8_t { poisson, daily, regular, lublin };
+enum class Model : std::uint8_t { poisson, daily, regular, lublin, uniform };
 
 class Generator {
  public:
@@ -48,13 +48,17 @@ class Generator {
     Random random = stream("arrivals");
     const Seconds mean_gap = model_ == Model::lublin ? 0 : settings_.number("interval");
     std::optional<DailyCycle> cycle;
-    if (model_ == Model::lublin || model_ == Model::daily) cycle.emplace(daily_rates());
+    const bool has_rates = model_ == Model::regular && settings_.has("daily_rates");
+    if (model_ == Model::lublin || model_ == Model::daily || has_rates) cycle.emplace(daily_rates());
     const Seconds begin = settings_.number("begin");
-    Seconds steady = cycle ? cycle->unwarp(begin) : begin;
+    const Seconds first = cycle ? cycle->unwarp(begin) : begin;
+    Seconds steady = first;
     jobs_.submit.reserve(count_);
     for (Row row = 0; row < count_; ++row) {
       if (model_ == Model::regular) {
-        steady = begin + row * mean_gap;
+        steady = first + row * mean_gap;
+      } else if (model_ == Model::uniform) {
+        steady += random.uniform(0, 2 * mean_gap);
       } else {
         steady += model_ == Model::lublin ? lublin::draw_gap(random) : random.exponential(mean_gap);
       }
@@ -131,15 +135,16 @@ Setting generator_setting() {
   return entries_setting(
       "generator", "A source of made-up jobs. They join those of other generators and of any files.",
       {
-          choice_setting("model", {"poisson", "daily", "regular", "lublin"},
+          choice_setting("model", {"poisson", "daily", "regular", "lublin", "uniform"},
                          "Arrivals at random, at random with a daily cycle, or evenly spaced; or the arrivals, sizes "
-                         "and run times of the Lublin-Feitelson model."),
+                         "and run times of the Lublin-Feitelson model; or gaps of up to twice the mean."),
           {.name = "jobs", .type = integer, .help = "How many jobs.", .least = 1, .most = 1e8},
           {"interval", duration, "", "The mean time between arrivals; not under `lublin`."},
           {"begin", duration, "0", "When arrivals begin. The clock reads 0 at midnight."},
           {.name = "daily_rates",
            .type = number,
-           .help = "Relative arrival rates for equal parts of the day; by default those of Lublin and Feitelson.",
+           .help = "Relative arrival rates for equal parts of the day, also under `regular`; by default those of "
+                   "Lublin and Feitelson.",
            .is_list = true,
            .most = 1e15},
           {.name = "machine_cores",

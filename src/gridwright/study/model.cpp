@@ -38,7 +38,7 @@ std::vector<Setting> model_settings() {
 }
 
 Log read_model_files(const Scope& scenario) {
-  const bool may_have_none = kind_of(scenario) != nullptr || has_only_transfers(scenario);
+  const bool may_have_none = kind_of(scenario) != nullptr || has_only_transfers(scenario) || scenario.has("workflow");
   return may_have_none && !scenario.table("workload").has("file") ? Log() : read_workload_files(scenario);
 }
 

@@ -30,7 +30,7 @@ Site& Run::site_of(Row job) {
 }
 
 Obstacle Run::obstacle(Row job) {
-  if (!gate_.holds(job)) return grid_ ? grid_->grid().obstacle(job) : site_of(job).obstacle(job);
+  if (!gate_.holds(job)) return grid_ ? grid_->obstacle(job) : site_of(job).obstacle(job);
   Obstacle found{"dependency", "jobs that it depends on had not ended"};
   for (const Dependencies::Link& link : simulation_.workload().dependencies->links()) {
     if (link.after == job && !ledger_.is_over(link.before)) found.jobs.push_back(link.before);

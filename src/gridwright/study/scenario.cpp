@@ -1,8 +1,11 @@
 #include <filesystem>
 
 #include <gridwright/core/text.hpp>
+#include <gridwright/formats/optorsim/optorsim.hpp>
 #include <gridwright/formats/settings_toml.hpp>
 #include <gridwright/study/batch_site.hpp>
+#include <gridwright/study/data/data_settings.hpp>
+#include <gridwright/study/data/workflow_study.hpp>
 #include <gridwright/study/grid/network_settings.hpp>
 #include <gridwright/study/machine.hpp>
 #include <gridwright/study/model.hpp>
@@ -10,6 +13,17 @@
 #include <gridwright/study/workload.hpp>
 
 namespace gridwright {
+namespace {
+
+void read_optorsim_scenario(Input& parameters, Settings& settings) {
+  for (auto& [key, values, place] : read_optorsim(parameters, [](const std::string& path) { return Input(path); })) {
+    Settings* node = &settings;
+    for (const std::string& name : key) node = &node->child(name, place);
+    node->assign(std::move(values), place);
+  }
+}
+
+}  // namespace
 
 const Setting& scenario_declaration() {
   static const Setting root = [] {
@@ -22,33 +36,41 @@ const Setting& scenario_declaration() {
     for (Setting& setting : batch_scenario_settings()) members.push_back(std::move(setting));
     members.push_back(site_setting());
     for (Setting& setting : grid_scenario_settings()) members.push_back(std::move(setting));
+    members.push_back(data_setting());
+    members.push_back(workflow_setting());
     for (Setting& setting : model_settings()) members.push_back(std::move(setting));
     return table_setting("", "", std::move(members));
   }();
   return root;
 }
 
-bool is_scenario_file(const std::string& path) { return to_lower(path).ends_with(".toml"); }
+bool is_scenario_file(const std::string& path) { return to_lower(path).ends_with(".toml") || is_optorsim_file(path); }
 
 Settings read_scenario(std::span<const std::string> inputs) {
   Settings settings(scenario_declaration());
   std::vector<std::string> logs;
   std::vector<std::string> platforms;
+  std::vector<std::string> workflows;
   const std::string* scenario = nullptr;
   for (const std::string& path : inputs) {
     if (!is_scenario_file(path)) {
-      (to_lower(path).ends_with(".xml") ? platforms : logs).push_back(path);
+      (to_lower(path).ends_with(".xml") ? platforms : is_workflow_file(path) ? workflows : logs).push_back(path);
       continue;
     }
     if (scenario != nullptr) throw InputError("{} and {} are both scenarios; give one", quote(*scenario), quote(path));
     scenario = &path;
     Input input(path);
-    read_settings(input, std::filesystem::path(path).parent_path().string(), settings);
+    if (to_lower(path).ends_with(".toml")) {
+      read_settings(input, std::filesystem::path(path).parent_path().string(), settings);
+    } else {
+      read_optorsim_scenario(input, settings);
+    }
   }
   const Place command_line{"the command line"};
   if (platforms.size() > 1)
     throw InputError("{} and {} are both platforms; give one", quote(platforms[0]), quote(platforms[1]));
   if (!platforms.empty()) settings.at("platform.file", command_line).assign(std::move(platforms), command_line);
+  if (!workflows.empty()) settings.at("workflow.file", command_line).assign(std::move(workflows), command_line);
   if (!logs.empty()) settings.at("workload.file", command_line).assign(std::move(logs), command_line);
   return settings;
 }

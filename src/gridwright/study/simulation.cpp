@@ -2,6 +2,8 @@
 
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
+#include <gridwright/study/data/data_study.hpp>
+#include <gridwright/study/data/workflow_study.hpp>
 #include <gridwright/study/grid/grid_results.hpp>
 #include <gridwright/study/grid/platform_settings.hpp>
 #include <gridwright/study/machine.hpp>
@@ -18,6 +20,7 @@ bool has_only_transfers(const Scope& scenario) {
 }
 
 Workload workload_of(const Scope& scenario, Log files) {
+  if (scenario.has("workflow")) return workflow_workload(scenario);
   if (has_only_transfers(scenario)) return {};
   return prepare_workload(scenario, with_generated_jobs(scenario, std::move(files)));
 }
@@ -26,7 +29,7 @@ Simulation::Simulation(Settings& settings)
     : Simulation(settings, workload_of(Scope(settings), read_model_files(Scope(settings)))) {}
 
 Simulation::Simulation(Settings& settings, Workload workload)
-    : workload_(std::move(workload)), notices_(workload_.notices) {
+    : workload_(with_files(settings, std::move(workload))), notices_(workload_.notices) {
   const Scope scenario(settings);
   if (scenario.has("balancing"))
     throw scenario.error("balancing", "this command is for jobs at sites; 'simulate --out' writes each task's moves");
@@ -36,7 +39,7 @@ Simulation::Simulation(Settings& settings, Workload workload)
   has_queue_ = std::ranges::any_of(machine.sites, &GridSite::has_queue);
   double cores = 0;
   for (const GridSite& site : machine.sites) speed_ += (site.speed - speed_) * site.cores / (cores += site.cores);
-  if (machine.is_grid || has_grid_settings(scenario)) {
+  if (machine.is_grid || workload_.extend || has_grid_settings(scenario)) {
     grid_ = std::make_shared<GridSetup>(
         set_up_grid(scenario, workload_, std::move(machine.sites), std::move(platform), notices_));
   } else {
@@ -80,6 +83,7 @@ Faults Simulation::audit(const Result& result) const {
   std::vector<std::vector<Row>> rows(sites_.size());
   if (result.grid) {
     append(result.grid->audit(result.jobs));
+    if (grid_->extension && grid_->extension->replaces_sites()) return faults;
     rows = result.grid->rows_by_site(result.jobs);
   } else {
     for (Row row = 0; row < result.jobs.size(); ++row) rows[site_of(result.jobs, row)].push_back(row);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -15,6 +16,8 @@
 
 namespace gridwright {
 
+struct GridSetup;
+
 /// The jobs that a simulation is given. Copies share the jobs, so one workload serves any number of runs.
 struct Workload {
   JobTable jobs;    ///< In the order that they become free to start. Each has an id, cores, and a run time or work.
@@ -27,6 +30,9 @@ struct Workload {
   Time measured_from = Time::dawn();  ///< Jobs submitted earlier only set the scene.
   Time opening = Time::dawn();        ///< Jobs that the log started earlier keep their logged place.
   std::shared_ptr<FileCache> other_files = std::make_shared<FileCache>();
+
+  /// Set if the jobs need a GridExtension, which it adds to the grid. The last argument takes notices.
+  std::function<void(const Scope&, const JobTable&, GridSetup&, std::vector<std::string>&)> extend;
 };
 
 Setting workload_setting();

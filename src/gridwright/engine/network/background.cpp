@@ -13,7 +13,7 @@ constexpr Seconds shortest_interval = 1e-6;
 
 }  // namespace
 
-BusyNetwork::BusyNetwork(Engine& engine, FlowNetwork& network, std::span<const BackgroundSource> sources,
+BusyNetwork::BusyNetwork(Engine& engine, SharedLinks& network, std::span<const BackgroundSource> sources,
                          std::uint64_t seed, Time begin, std::function<bool()> is_wanted)
     : engine_(engine), network_(network), sources_(sources), is_wanted_(std::move(is_wanted)) {
   for (const BackgroundSource& source : sources) {

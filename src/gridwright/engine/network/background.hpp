@@ -25,7 +25,7 @@ class BusyNetwork final : public Network {
   static constexpr std::size_t most_flows = 10'000;
 
   /// The network and the sources must outlive this.
-  BusyNetwork(Engine& engine, FlowNetwork& network, std::span<const BackgroundSource> sources, std::uint64_t seed,
+  BusyNetwork(Engine& engine, SharedLinks& network, std::span<const BackgroundSource> sources, std::uint64_t seed,
               Time begin, std::function<bool()> is_wanted);
 
   void send(const Message& message) override;
@@ -44,7 +44,7 @@ class BusyNetwork final : public Network {
   void gone(std::uint64_t source);
 
   Engine& engine_;
-  FlowNetwork& network_;
+  SharedLinks& network_;
   std::span<const BackgroundSource> sources_;
   std::function<bool()> is_wanted_;
   std::vector<State> states_;

@@ -7,7 +7,7 @@
 #include <gridwright/engine/network/flow_model.hpp>
 #include <gridwright/engine/network/load_log.hpp>
 #include <gridwright/engine/network/max_min.hpp>
-#include <gridwright/engine/network/network.hpp>
+#include <gridwright/engine/network/shared_links.hpp>
 #include <gridwright/model/platform/route_finder.hpp>
 
 namespace gridwright {
@@ -19,17 +19,15 @@ struct FlowRules {
 };
 
 /// Transfers as flows that share the links of a platform, which must outlive it.
-class FlowNetwork final : public Network {
+class FlowNetwork final : public SharedLinks {
  public:
   FlowNetwork(Engine& engine, const Platform& platform, const FlowRules& rules);
 
   void send(const Message& message) override;
   [[nodiscard]] double probe(Endpoint from, Endpoint to) override;
 
-  [[nodiscard]] std::size_t flows_in_progress() const { return flows_.size(); }
-
-  /// The payload that links have carried. Call it once, at the end.
-  [[nodiscard]] LinkLoads take_loads() { return loads_.take(); }
+  [[nodiscard]] std::size_t flows_in_progress() const override { return flows_.size(); }
+  [[nodiscard]] LinkLoads take_loads() override { return loads_.take(); }
 
  private:
   enum class Stage : std::uint8_t { over, waiting, sending };

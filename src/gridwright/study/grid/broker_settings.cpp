@@ -76,14 +76,6 @@ void read_experiment(const Scope& broker, const Scope& own, const GridSetup& set
                     static_cast<std::int32_t>(broker.number_or("min_cores", 0)), broker.number_or("min_speed", 0)});
 }
 
-InformationRules read_information(const Scope& settings) {
-  InformationRules rules{settings.number("interval"), predictor_kinds()[settings.choice<std::size_t>("predictor")]};
-  if (rules.predictor.name == "last") return rules;
-  if (rules.predictor.name != "smoothing") rules.options.window = settings.integer("window");
-  if (rules.predictor.name != "average") rules.options.smoothing = settings.number("smoothing");
-  return rules;
-}
-
 void list_reservations(const Scope& scenario, std::span<GridSite> sites) {
   const std::vector<Scope> entries = scenario.entries("site");
   if (std::ranges::none_of(entries, [](const Scope& site) { return site.has("reservation"); })) return;
@@ -129,6 +121,14 @@ Setting information_setting() {
            .least = 0.001,
            .most = 1},
       });
+}
+
+InformationRules read_information(const Scope& settings) {
+  InformationRules rules{settings.number("interval"), predictor_kinds()[settings.choice<std::size_t>("predictor")]};
+  if (rules.predictor.name == "last") return rules;
+  if (rules.predictor.name != "smoothing") rules.options.window = settings.integer("window");
+  if (rules.predictor.name != "average") rules.options.smoothing = settings.number("smoothing");
+  return rules;
 }
 
 std::vector<Scope> brokers_by_user(const Scope& scenario, const Names& users) {

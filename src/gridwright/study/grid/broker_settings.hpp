@@ -6,6 +6,7 @@ namespace gridwright {
 
 Setting broker_setting();
 Setting information_setting();
+InformationRules read_information(const Scope& settings);
 
 /// The broker's settings for each of the setup's users, with any of the user's own.
 std::vector<Scope> brokers_by_user(const Scope& scenario, const Names& users);

@@ -67,7 +67,7 @@ void write_topology(const Platform& platform, Output& output) {
 }  // namespace
 
 std::vector<ResultFile> GridResult::files(const JobTable& runs) const {
-  std::vector<ResultFile> files;
+  std::vector<ResultFile> files = record.extension.files;
   if (!record.outcomes.empty()) files.push_back({"spending.csv", [&runs](Output& to) { write_spending(runs, to); }});
   if (!record.staging.empty()) files.push_back({"staging.csv", [this](Output& to) { write_staging(*this, to); }});
   if (!record.transfers.empty()) files.push_back({"transfers.csv", [this](Output& to) { write_transfers(*this, to); }});

@@ -69,6 +69,7 @@ Datum transfer_figures(const GridRecord& record, bool has_jobs) {
   TransferTotals totals;
   for (const Transfer& transfer : record.transfers) totals.add(transfer);
   for (const Transfer& transfer : record.staging) totals.add(transfer);
+  for (const Transfer& transfer : *record.extension.transfers) totals.add(transfer);
   Datum figures;
   if (totals.delivered + totals.failed == 0) return figures;
   figures.set("transfers", totals.delivered)
@@ -128,7 +129,7 @@ Datum GridResult::figures(const JobTable& runs) const {
     figures.set("failures", record.failures).set("failed_runs", lost_runs).set("failed_core_seconds", wasted);
   }
   if (!setup->experiments.empty()) figures.merge(broker_figures(*setup, record));
-  return figures.set("sites", std::move(sites));
+  return figures.merge(record.extension.figures).set("sites", std::move(sites));
 }
 
 Faults GridResult::audit(const JobTable& runs) const {
@@ -146,6 +147,10 @@ Faults GridResult::audit(const JobTable& runs) const {
   }
   const auto append = [&](const Faults& more) { faults.insert(faults.end(), more.begin(), more.end()); };
   if (!setup->port_rates.empty()) append(audit_inputs(runs, input_arrivals));
+  if (record.extension.audit) append(record.extension.audit(runs));
+  std::ranges::copy(*record.extension.transfers, std::back_inserter(transfers));
+  // Widest routes may be faster than the shortest, against which transfers are checked.
+  if (setup->flow_rules.model.has_equal_shares) transfers.clear();
   if (setup->platform) append(audit_links(*setup->platform, transfers, record.loads));
   return faults;
 }

@@ -1,3 +1,4 @@
+#include <gridwright/engine/network/equal_shares.hpp>
 #include <gridwright/engine/network/ports.hpp>
 #include <gridwright/study/grid/grid_run.hpp>
 
@@ -14,23 +15,34 @@ GridRun::GridRun(Engine& engine, Ledger& ledger, const GridSetup& setup)
   for (const Experiment& experiment : setup.experiments) {
     brokers_.push_back(std::make_unique<Broker>(grid_, experiment, setup.seed));
   }
+  if (setup.extension) extension_ = setup.extension->begin(grid_, network_);
 }
 
 Network* GridRun::connect(Engine& engine) {
   if (!setup_.port_rates.empty()) ports_ = std::make_unique<Ports>(engine, setup_.port_rates);
   if (!setup_.platform) return ports_.get();
-  FlowNetwork& flows = flows_.emplace(engine, *setup_.platform, setup_.flow_rules);
-  if (setup_.background.empty()) return &flows;
-  return &busy_.emplace(engine, flows, setup_.background, setup_.seed, setup_.begin,
+  const FlowRules& rules = setup_.flow_rules;
+  if (rules.model.has_equal_shares) {
+    flows_ = std::make_unique<EqualShares>(engine, *setup_.platform, rules.load_intervals);
+  } else {
+    flows_ = std::make_unique<FlowNetwork>(engine, *setup_.platform, rules);
+  }
+  if (setup_.background.empty()) return flows_.get();
+  return &busy_.emplace(engine, *flows_, setup_.background, setup_.seed, setup_.begin,
                         [this] { return !grid_.is_done() || (replay_ && !replay_->is_done()); });
 }
 
 void GridRun::arrive(std::uint64_t job) {
   if (grid_.ledger().is_over(job)) return;
+  if (extension_) return extension_->arrive(job);
   const NameId user = grid_.ledger().jobs().user.id(job);
   if (!brokers_.empty()) return brokers_[setup_.experiment_of[user]]->submit(job);
   const SiteId site = grid_.pin(job);
   grid_.send(job, {site, setup_.homes[user], setup_.sites[site].price_at(grid_.engine().now())});
+}
+
+Obstacle GridRun::obstacle(Row job) {
+  return extension_ && grid_.site_of(job) == no_site ? extension_->obstacle(job) : grid_.obstacle(job);
 }
 
 void GridRun::control(std::uint64_t position) {
@@ -54,6 +66,7 @@ GridRecord GridRun::close() {
   record.failures = grid_.failures();
   if (replay_) record.transfers = replay_->take();
   if (flows_) record.loads = flows_->take_loads();
+  if (extension_) record.extension = extension_->close();
   if (busy_) {
     record.background_sent = busy_->sent();
     record.background_dropped = busy_->dropped();

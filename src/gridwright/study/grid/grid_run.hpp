@@ -15,6 +15,7 @@ struct GridRecord {
   std::vector<ExperimentOutcome> outcomes;  ///< In the order of the experiments.
   std::vector<Staging> staging;
   std::vector<Transfer> transfers;
+  ExtensionRecord extension;
   LinkLoads loads;
   std::size_t failures = 0;
   std::size_t background_sent = 0;
@@ -37,6 +38,8 @@ class GridRun {
   /// Gives a job to its user's broker, or else sends it to its site.
   void arrive(std::uint64_t job);
 
+  [[nodiscard]] Obstacle obstacle(Row job);
+
   /// Call it once, when the run is over.
   [[nodiscard]] GridRecord close();
 
@@ -46,12 +49,13 @@ class GridRun {
 
   const GridSetup& setup_;
   std::unique_ptr<Network> ports_;
-  std::optional<FlowNetwork> flows_;
+  std::unique_ptr<SharedLinks> flows_;
   std::optional<BusyNetwork> busy_;
   Network* network_;
   std::optional<TransferReplay> replay_;
   Grid grid_;
   std::vector<std::unique_ptr<Broker>> brokers_;
+  std::unique_ptr<ExtensionRun> extension_;
 };
 
 }  // namespace gridwright

@@ -96,14 +96,14 @@ void check_experiment(const JobTable& jobs, const Experiment& experiment, const 
   }
 }
 
-void check_jobs(const JobTable& jobs, GridSetup& setup, std::vector<std::string>& notices) {
+void check_jobs(const JobTable& jobs, bool is_extended, GridSetup& setup, std::vector<std::string>& notices) {
   if (!setup.experiments.empty()) {
     Trial trial(jobs, setup);
     for (const Experiment& experiment : setup.experiments) check_experiment(jobs, experiment, setup, trial);
   }
   for (Row job = 0; job < jobs.size(); ++job) {
     SiteId& pin = setup.pins[job];
-    if (pin == no_site && setup.experiments.empty()) {
+    if (pin == no_site && setup.experiments.empty() && !is_extended) {
       if (setup.sites.size() > 1) throw no_site_error(jobs, job);
       pin = 0;
     }
@@ -212,9 +212,10 @@ GridSetup set_up_grid(const Scope& scenario, const Workload& workload, std::vect
   setup.users = jobs.user.names();
   pin_jobs(jobs, setup.platform && !scenario.has("site"), setup, notices);
   if (scenario.has("broker") && jobs.size() > 0) read_brokers(scenario, jobs, setup);
-  check_jobs(jobs, setup, notices);
+  check_jobs(jobs, workload.extend != nullptr, setup, notices);
   read_controls(scenario, workload, setup);
   read_network(scenario, jobs, setup, notices);
+  if (workload.extend) workload.extend(scenario, jobs, setup, notices);
   return setup;
 }
 

@@ -8,6 +8,7 @@
 #include <gridwright/engine/network/background.hpp>
 #include <gridwright/grid/experiment.hpp>
 #include <gridwright/grid/information.hpp>
+#include <gridwright/study/grid/grid_extension.hpp>
 #include <gridwright/study/workload.hpp>
 
 namespace gridwright {
@@ -29,8 +30,9 @@ struct GridSetup {
   std::vector<GridSite> sites;
   std::vector<SiteId> pins;  ///< For each job.
   std::vector<JobControl> controls;
-  InformationRules information{0};      ///< Without a broker, nobody needs its updates.
-  std::vector<Experiment> experiments;  ///< None without a broker.
+  InformationRules information{0};           ///< Without a broker, nobody needs its updates.
+  std::vector<Experiment> experiments;       ///< None without a broker.
+  std::shared_ptr<GridExtension> extension;  ///< Null unless that chooses the sites.
 
   Names users;
   std::vector<Endpoint> homes;               ///< By user.

@@ -83,7 +83,10 @@ void check_staging_routes(const Scope& scenario, const JobTable& jobs, const Gri
     if (setup.pins[job] != no_site) {
       check_site(job, setup.pins[job]);
     } else if (brokered.emplace(jobs.user.id(job), jobs.input[job] > 0, jobs.output[job] > 0).second) {
-      for (const SiteId site : setup.experiments[setup.experiment_of[jobs.user.id(job)]].sites) check_site(job, site);
+      for (const SiteId site : setup.experiments.empty()
+                                   ? discover(setup.sites, {})
+                                   : setup.experiments[setup.experiment_of[jobs.user.id(job)]].sites)
+        check_site(job, site);
     }
   }
   for (const JobControl& control : setup.controls) {
@@ -95,6 +98,8 @@ void read_flows(const Scope& scenario, const JobTable& jobs, GridSetup& setup) {
   const Scope network = scenario.table("network");
   setup.flow_rules = {flow_models[network.choice<std::size_t>("model")], network.text("on_failure") == "reroute",
                       static_cast<std::size_t>(network.integer("load_intervals"))};
+  if (setup.flow_rules.model.has_equal_shares && setup.flow_rules.reroutes)
+    throw network.error("on_failure", "under the model 'optorsim' a flow waits for its link, and cannot be rerouted");
   RouteFinder routes(*setup.platform);
   for (const Scope& entry : network.entries("background")) {
     const Endpoint from = read_node(entry, "from", *setup.platform);
@@ -116,7 +121,8 @@ Setting network_setting() {
   return table_setting(
       "network", "How transfers share the links of the platform.",
       {
-          choice_setting("model", names_in(flow_models), "SimGrid's model of TCP; see [Networks](network.md)."),
+          choice_setting("model", names_in(flow_models),
+                         "SimGrid's model of TCP, or OptorSim's equal shares; see [Networks](network.md)."),
           {"home", text, "", "The node that jobs' input comes from and output goes to; by default the first site's."},
           choice_setting("on_failure", {"fail", "reroute"}, "What a flow does when a link of its route is down."),
           {.name = "load_intervals",

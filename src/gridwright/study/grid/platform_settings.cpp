@@ -131,9 +131,21 @@ void add_cluster(const Scope& entry, Platform& platform) {
   located(entry, [&] { return platform.add_cluster(std::move(cluster), Platform::root); });
 }
 
+Platform::Trace daily_trace(const Scope& entry, double bandwidth) {
+  if (entry.has("bandwidth_trace")) throw entry.error("daily_shares", "give this or bandwidth_trace, not both");
+  const std::vector<double> shares = entry.numbers("daily_shares");
+  if (std::ranges::count(shares, 0) == std::ssize(shares)) throw entry.error("daily_shares", "give a share above 0");
+  StepTrace trace{.period = day};
+  const Seconds part = day / static_cast<double>(shares.size());
+  for (const double share : shares)
+    trace.points.push_back({part * static_cast<double>(trace.points.size()), std::max(share * bandwidth, 1.0)});
+  return std::make_shared<const StepTrace>(std::move(trace));
+}
+
 void add_link(const Scope& entry, Platform& platform) {
   Platform::Link link = read_link(entry);
   link.bandwidth_trace = read_trace_setting(entry, "bandwidth_trace", TraceKind::bandwidth);
+  if (entry.has("daily_shares")) link.bandwidth_trace = daily_trace(entry, link.bandwidth);
   link.latency_trace = read_trace_setting(entry, "latency_trace", TraceKind::latency);
   link.state_trace = read_trace_setting(entry, "state_trace", TraceKind::share);
   const LinkId id = located(entry, [&] { return platform.add_link(entry.name(), link); });
@@ -176,6 +188,11 @@ Setting platform_setting() {
       from,
       to,
       {"bandwidth_trace", path, "", "Lines of a time and a bandwidth."},
+      {.name = "daily_shares",
+       .type = number,
+       .help = "In place of that: the part of it that is free, for equal parts of the day.",
+       .is_list = true,
+       .most = 1},
       {"latency_trace", path, "", "Lines of a time and a latency."},
       {"state_trace", path, "", "Lines of a time and 0 for down or 1 for up."},
   };

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <gridwright/core/scope.hpp>
+#include <gridwright/study/workload.hpp>
+
+namespace gridwright {
+
+Setting workflow_setting();
+
+/// Whether a file on the disk begins like one in WfFormat.
+bool is_workflow_file(const std::string& path);
+
+/// The tasks of the scenario's workflow as jobs, which have the grid that runs them extended by their scheduler.
+/// Throws InputError.
+Workload workflow_workload(const Scope& scenario);
+
+}  // namespace gridwright
