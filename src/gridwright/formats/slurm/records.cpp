@@ -102,6 +102,7 @@ void Records::apply_overrides(Kind kind, std::string_view founding) {
       continue;
     }
     std::vector<std::string_view> names;
+    names.reserve(records.size());
     for (const Record& record : records) names.emplace_back(record.name);
     throw InputError(change.place, "config.{}: there is no {} {}{}; {}", printable(change.entries.front()->name()),
                      to_string(kind), quote(change.name),
