@@ -11,7 +11,14 @@ namespace {
 constexpr int bucket_shift = 47;
 
 /// The top bits of a double that is not negative rise with its value.
-std::size_t bucket_of(double value) { return std::bit_cast<std::uint64_t>(value) << 1 >> (bucket_shift + 1); }
+constexpr std::size_t top_bits(double value) { return std::bit_cast<std::uint64_t>(value) << 1 >> (bucket_shift + 1); }
+
+/// Values beyond the usual share the first and last bucket, so that there are few to clear and to add up.
+std::size_t bucket_of(double value) {
+  constexpr std::size_t first = top_bits(1e-6);
+  constexpr std::size_t last = top_bits(1e12);
+  return std::min(std::max(top_bits(value), first), last) - first;
+}
 
 /// Keeps only the values near the wanted ranks, and restates the ranks among those. One count and one copy are several
 /// times faster than selecting from all.
