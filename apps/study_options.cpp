@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include <malloc.h>
+
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 
@@ -14,6 +16,12 @@ Criterion objective_of(const Arguments& arguments) {
   const bool is_maximized = arguments.has("maximize");
   if (is_maximized && arguments.has("minimize")) throw InputError("give --minimize or --maximize, not both");
   return {std::string(trim(arguments.value(is_maximized ? "maximize" : "minimize").value_or(""))), is_maximized};
+}
+
+void keep_memory_between_runs() {
+  constexpr int mebibytes = 1 << 20;
+  mallopt(M_MMAP_THRESHOLD, 32 * mebibytes);
+  mallopt(M_TRIM_THRESHOLD, 64 * mebibytes);
 }
 
 Watch terminal_watch(ProgressLine& line, std::string_view unit) {

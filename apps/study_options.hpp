@@ -18,4 +18,7 @@ Criterion objective_of(const Arguments& arguments);
 /// Prints notices, shows progress in some unit on a line that must outlive it, and stops at Ctrl-C.
 Watch terminal_watch(ProgressLine& line, std::string_view unit);
 
+/// Otherwise each run gives its memory back to the system, and the next pays to fault it in.
+void keep_memory_between_runs();
+
 }  // namespace gridwright::cli

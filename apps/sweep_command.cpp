@@ -25,6 +25,7 @@ void run_sweep(const Arguments& arguments) {
                              .folder = arguments.value("out")};
   const std::unique_ptr<Executor> executor = executor_of(arguments);
   wants_report(arguments);
+  keep_memory_between_runs();
   ProgressLine progress;
   const std::optional<SweepResult> result = sweep(request, *executor, terminal_watch(progress, "run"));
   progress.wipe();

@@ -62,6 +62,7 @@ void run_tune(const Arguments& arguments) {
   const TuneRequest request = request_of(arguments);
   const std::unique_ptr<Executor> executor = executor_of(arguments);
   wants_report(arguments);
+  keep_memory_between_runs();
   ProgressLine progress;
   const Datum result = tune(request, *executor, terminal_watch(progress, "evaluation"));
   progress.wipe();

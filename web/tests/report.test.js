@@ -41,6 +41,12 @@ const kinds = {
     ["The best so far", "To paste into the scenario"],
   ],
   balancing: ["simulate examples/balancing/sender-receiver.toml", (json) => json, ["Imbalance over time"]],
+  pools: [
+    "place examples/volumes/requests.csv --pools examples/volumes/pools.json --method ffd",
+    (json) => json,
+    ["How full each pool is"],
+  ],
+  volumes: ["simulate examples/volumes-iops.toml", (json) => json.schedulers.ffd, ["Pools in use"]],
   usage: [
     "usage examples/usage/cluster.sacct --rates examples/usage/rates.toml",
     (json) => json.total,

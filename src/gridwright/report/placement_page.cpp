@@ -136,8 +136,7 @@ void describe_placement(Page& page, const Datum& result) {
   for (const std::string_view key : split("objective bound gap mean_fill rejected violated moved evaluations", " "))
     page.figure(key, result[key]);
   if (result["rejected"].number() > 0)
-    page.caution(
-        fmt::format("{} of them fit nowhere, and are not placed.", figure_text("rejected", result["rejected"])));
+    page.caution(fmt::format("{} of them could not be placed.", figure_text("rejected", result["rejected"])));
 
   page.section("Where things go");
   page.add(workflow_chart(result));

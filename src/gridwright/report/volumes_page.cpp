@@ -33,15 +33,15 @@ void describe_volumes(Page& page, const Datum& summary) {
   for (const std::string& name : summary["schedulers"].keys())
     schedulers.push_back(Datum().set("scheduler", name).merge(summary["schedulers"][name]));
   if (schedulers.empty()) return;
+  // The one that breaks fewest promises, and then needs fewest pools.
   const Datum& best = *std::ranges::min_element(schedulers, {}, [](const Datum& at) {
-    return std::tuple(at["rejected"].number() + at["violated"].number(), at["pools_in_use"].number(),
-                      at["mean_pools_in_use"].number());
+    return std::pair(at["violated"].number(), at["mean_pools_in_use"].number());
   });
   page.open("Volumes over time",
-            fmt::format("{}“{}” ends {} requests with {} of {} pools in use, {} full on average.",
-                        schedulers.size() > 1 ? "The best scheduler, " : "", best["scheduler"].text(),
-                        figure_text("", summary["requests"]), figure_text("", best["pools_in_use"]),
-                        figure_text("", summary["pools"]), figure_text("mean_fill", best["mean_fill"])));
+            fmt::format("Under “{}”, {} requests keep {} of {} pools in use on average, and leave them {} full.",
+                        best["scheduler"].text(), figure_text("", summary["requests"]),
+                        figure_text("", best["mean_pools_in_use"]), figure_text("", summary["pools"]),
+                        figure_text("mean_fill", best["mean_fill"])));
   for (const std::string_view key : split("pools_in_use mean_fill rejected violated mean_delay", " "))
     page.figure(key, best[key]);
   page.section("As requests arrive");
