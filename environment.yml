@@ -16,6 +16,7 @@ dependencies:
 
   - cli11
   - coin-or-cbc
+  - cpp-httplib
   - fmt
   - icu
   - libabseil

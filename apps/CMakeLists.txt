@@ -16,14 +16,18 @@ target_link_libraries(gridwright_commands PUBLIC gridwright::report PRIVATE CLI1
 # Parsing a command line is never the slow part, and optimising CLI11 is.
 set_property(SOURCE command_line.cpp PROPERTY COMPILE_OPTIONS -O1)
 
+# The modeller is a program of its own, since cpp-httplib loads OpenSSL, which would slow every start.
+add_executable(gridwright-ui ui_main.cpp)
+target_link_libraries(gridwright-ui PRIVATE gridwright::ui)
+
 add_executable(gridwright main.cpp)
 target_link_libraries(gridwright PRIVATE gridwright_commands)
-add_dependencies(gridwright gridwright-cbc)
+add_dependencies(gridwright gridwright-cbc gridwright-ui)
 add_custom_target(programs DEPENDS gridwright)
 
 if(TARGET gridwright::search_mpi)
   add_executable(gridwright-mpi mpi_main.cpp)
   target_link_libraries(gridwright-mpi PRIVATE gridwright_commands gridwright::search_mpi)
-  add_dependencies(gridwright-mpi gridwright-cbc)
+  add_dependencies(gridwright-mpi gridwright-cbc gridwright-ui)
   add_dependencies(programs gridwright-mpi)
 endif()

@@ -13,11 +13,14 @@ namespace {
 
 std::string dashed(const Option& option) { return "--" + std::string(option.name); }
 
+bool has_optional_input(const Command& command) { return command.inputs.starts_with('['); }
+
 void declare(CLI::App& app, const Command& command, std::vector<std::string>& inputs) {
   CLI::App* parser = app.add_subcommand(std::string(command.name), std::string(command.summary));
   parser->footer(fmt::format("Example:\n  {}", command.example));
   if (!command.inputs.empty()) {
-    parser->add_option(std::string(command.inputs), inputs, std::string(command.inputs_help))->type_name("");
+    const std::string name(split(command.inputs, "[]").front());
+    parser->add_option(name, inputs, std::string(command.inputs_help))->type_name("");
   }
   for (const Option& option : command.options) {
     if (option.value.empty()) {
@@ -46,7 +49,8 @@ Arguments collect(const CLI::App& parser, const Command& command, std::vector<st
   }
   const bool settings_may_give_inputs =
       parser.get_option_no_throw("--config") != nullptr && (arguments.has("config") || arguments.has("set"));
-  if (!command.inputs.empty() && arguments.inputs.empty() && !settings_may_give_inputs) {
+  if (!command.inputs.empty() && arguments.inputs.empty() && !settings_may_give_inputs &&
+      !has_optional_input(command)) {
     throw InputError("{} needs {}. For example:\n  {}", command.name, command.inputs, command.example);
   }
   return arguments;

@@ -35,6 +35,7 @@ def test_the_commands_of_a_page_run(gridwright, page):
 def test_the_example_in_each_help_runs(gridwright):
     names = re.findall(r"^  (\w+)  ", gridwright.run("--help").stdout.split("Subcommands:")[-1], re.MULTILINE)
     assert {"simulate", "inspect", "explain"} <= set(names)
+    names.remove("ui")  # It serves until it is stopped.
     examples = [gridwright.run(name, "--help").stdout.split("Example:")[1].strip().splitlines()[0] for name in names]
     run_in_shell(gridwright, examples)
 

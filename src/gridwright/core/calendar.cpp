@@ -122,9 +122,11 @@ Zone::Zone() {
 
 Zone::Zone(std::string_view name) {
   Rules rules{std::string(name), {}};
+  // Abseil would open any file that the name leads to.
+  const bool is_path = name.starts_with('/') || name.starts_with("file:") || name.find("..") != std::string_view::npos;
   if (const auto offset = parse_offset(name)) {
     rules.zone = absl::FixedTimeZone(*offset);
-  } else if (name.empty() || !absl::LoadTimeZone(rules.name, &rules.zone)) {
+  } else if (name.empty() || is_path || !absl::LoadTimeZone(rules.name, &rules.zone)) {
     throw InputError("unknown time zone {}; use a name such as Europe/Berlin, or an offset such as +01:00",
                      quote(name));
   }

@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include <gridwright/engine/engine.hpp>
+#include <gridwright/engine/progress.hpp>
 
 namespace gridwright {
 namespace {
@@ -17,7 +18,24 @@ constexpr std::uint64_t rank_of(Phase phase, std::uint64_t sequence, std::uint64
 
 constexpr std::uint32_t slot_of(auto key) { return static_cast<std::uint64_t>(key) & slot_mask; }
 
+constexpr std::uint64_t events_between_reports = 256;
+thread_local std::function<void(const EngineProgress&)> thread_watcher;
+
+[[gnu::noinline]] void pass_milestone(EngineProgress progress, const auto& cursors) {
+  if (progress.events >> sequence_bits != 0) throw std::length_error("a run may have at most 68 billion events");
+  if (!thread_watcher) return;
+  for (const auto& cursor : cursors) {
+    progress.arrived += cursor.next;
+    progress.arrivals += cursor.times.size();
+  }
+  thread_watcher(progress);
+}
+
 }  // namespace
+
+void watch_engines_of_this_thread(std::function<void(const EngineProgress&)> watcher) {
+  thread_watcher = std::move(watcher);
+}
 
 EventId Engine::schedule(Time time, Phase phase, Callback callback, std::uint64_t argument) {
   assert(time >= now_);
@@ -26,7 +44,7 @@ EventId Engine::schedule(Time time, Phase phase, Callback callback, std::uint64_
     free_slots_.push_back(slots_.size());
     slots_.emplace_back();
   }
-  if (++scheduled_ >> sequence_bits != 0) throw std::length_error("a run may have at most 68 billion events");
+  if (++scheduled_ % events_between_reports == 0) pass_milestone({now_, scheduled_}, cursors_);
   const std::uint32_t slot = free_slots_.back();
   free_slots_.pop_back();
   const std::uint64_t rank = rank_of(phase, scheduled_, slot);

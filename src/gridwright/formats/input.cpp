@@ -17,6 +17,7 @@
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/input.hpp>
+#include <gridwright/formats/paths.hpp>
 
 namespace gridwright {
 namespace {
@@ -34,6 +35,7 @@ InputError damaged_archive(const std::string& name, const char* cause) {
 class Input::Source {
  public:
   Source(const std::string& path, std::string name) : name_(std::move(name)) {
+    check_path_is_allowed(path);
     std::error_code no_size;
     if (std::filesystem::is_directory(path, no_size)) throw InputError(Place{name_}, "this is a folder, not a file");
     if (const std::size_t size = std::filesystem::file_size(path, no_size); !no_size) file_size_ = size;

@@ -13,6 +13,7 @@
 #include <gridwright/formats/log_reader.hpp>
 #include <gridwright/formats/logs/log_format.hpp>
 #include <gridwright/formats/logs/repeats.hpp>
+#include <gridwright/formats/paths.hpp>
 #include <gridwright/formats/swf.hpp>
 
 namespace gridwright {
@@ -56,6 +57,7 @@ Datum result_summary(const fs::path& folder) {
 /// The files in and under a folder, without hidden ones. A simulation's result never mixes with real logs: it is read
 /// alone if it is the folder itself, and left out if it lies within.
 void list_folder(const fs::path& folder, std::vector<std::string>& files, std::vector<std::string>& notices) {
+  check_path_is_allowed(folder.string());
   std::error_code fault;
   std::vector<fs::directory_entry> entries(fs::directory_iterator(folder, fault), {});
   if (fault) throw InputError(Place{printable(folder.string())}, "cannot read it: {}", fault.message());

@@ -1,10 +1,12 @@
 #include <algorithm>
+#include <optional>
 #include <sstream>
 
 #include <toml++/toml.h>
 
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
+#include <gridwright/formats/paths.hpp>
 #include <gridwright/formats/settings_toml.hpp>
 
 namespace gridwright {
@@ -99,17 +101,22 @@ std::string value_literal(const Setting& setting, const std::string& text) {
   return std::abs(*number) < 0x1p53 ? fmt::format("{}", *number) : fmt::format("{:.17e}", *number);
 }
 
-std::string assignment(const Settings& setting) {
+/// Without a folder, the values that were read are written; with one, all values, and paths relative to it.
+using Folder = std::optional<std::string>;
+
+std::string assignment(const Settings& setting, const Folder& folder) {
+  const bool is_relative = folder && setting.declaration().type == SettingType::path;
   std::vector<std::string> literals;
   literals.reserve(setting.values().size());
-  for (const std::string& value : setting.values()) literals.push_back(value_literal(setting.declaration(), value));
+  for (const std::string& value : setting.values())
+    literals.push_back(value_literal(setting.declaration(), is_relative ? path_from(*folder, value) : value));
   const std::string items = join(literals, ", ");
   return fmt::format("{} = {}\n", key_literal(setting.name()),
                      setting.declaration().is_list ? "[" + items + "]" : items);
 }
 
 /// An entry's name is written apart from its values, since `--set` gives it through the key alone.
-std::string write_table(const Settings& table, const std::string& path, bool is_entry) {
+std::string write_table(const Settings& table, const std::string& path, bool is_entry, const Folder& folder) {
   std::string values;
   std::string tables;
   for (const Settings* child : table.children()) {
@@ -117,18 +124,20 @@ std::string write_table(const Settings& table, const std::string& path, bool is_
     if (child->is_entry_list()) {
       std::size_t position = 0;
       for (const Settings* entry : child->children()) {
-        if (!entry->was_read()) continue;
+        if (!folder && !entry->was_read()) continue;
         tables += fmt::format("\n[[{}]]\n", child_path);
         if (entry->name() != std::to_string(position++)) tables += "name = " + string_literal(entry->name()) + "\n";
-        tables += write_table(*entry, child_path, true);
+        tables += write_table(*entry, child_path, true, folder);
       }
     } else if (child->values().empty()) {
-      tables += write_table(*child, child_path, false);
-    } else if (child->was_read()) {
-      values += assignment(*child);
+      tables += write_table(*child, child_path, false, folder);
+    } else if (folder ? !is_entry || child->name() != "name" : child->was_read()) {
+      values += assignment(*child, folder);
     }
   }
-  const bool needs_heading = !values.empty() && !path.empty() && !is_entry;
+  // An empty table can say something: `[broker]` gives every user one.
+  const bool is_bare = folder && tables.empty() && table.declaration().is_group();
+  const bool needs_heading = (!values.empty() || is_bare) && !path.empty() && !is_entry;
   return (needs_heading ? fmt::format("\n[{}]\n", path) : "") + values + tables;
 }
 
@@ -147,6 +156,10 @@ void read_settings(Input& input, const std::string& folder, Settings& settings) 
   }
 }
 
-std::string resolved_toml(const Settings& settings) { return write_table(settings, "", false); }
+std::string resolved_toml(const Settings& settings) { return write_table(settings, "", false, {}); }
+
+std::string given_toml(const Settings& settings, const std::string& folder) {
+  return write_table(settings, "", false, folder);
+}
 
 }  // namespace gridwright

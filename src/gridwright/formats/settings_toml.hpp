@@ -14,4 +14,7 @@ void read_settings(Input& input, const std::string& folder, Settings& settings);
 /// The values that a model has read, defaults included, as a file that gives the same model again.
 std::string resolved_toml(const Settings& settings);
 
+/// The values that were given and no others, as a file to be kept in `folder`.
+std::string given_toml(const Settings& settings, const std::string& folder);
+
 }  // namespace gridwright

@@ -120,6 +120,7 @@ Log read_workload_files(const Scope& scenario) {
   if (workload.has("file")) return read_logs(workload.list("file"), read_options(scenario));
   if (workload.has("generator")) return {};
   const std::string named = configured_workload(scenario);
+  if (named.empty() && workload.has("job")) return {};
   if (named.empty())
     throw InputError("there are no jobs; give a log, or a scenario with workload.file or a workload.generator");
   return read_logs({&named, 1}, read_options(scenario));
@@ -154,7 +155,7 @@ Workload prepare_workload(const Scope& scenario, Log log) {
   workload.opening = selection.opening();
   workload.logged = logged_part(jobs, workload.measured_from);
   workload.skipped.add("not_measured", jobs.size() - workload.logged.size());
-  if (workload.logged.size() == 0) {
+  if (workload.logged.size() == 0 && !settings.has("job")) {
     const std::string why = workload.skipped.total() > 0 ? "; skipped: " + workload.skipped.to_words() : "";
     throw InputError(Place{join(settings.list("file"), ", ")}, "there is no job to simulate{}", why);
   }
