@@ -123,6 +123,7 @@ class Planner {
     ++best_.outcome.evaluations;
     if (std::ranges::count(bins, unplaced) > 0) return false;
     std::vector<Migration> migrations;
+    migrations.reserve(volumes.size());
     for (std::size_t position = 0; position < volumes.size(); ++position) {
       migrations.push_back({volumes[position], ledger_.pool_of(volumes[position]), packing.pool_of(position, bins)});
     }

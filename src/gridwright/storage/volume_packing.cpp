@@ -123,6 +123,7 @@ class Translation {
     const std::vector<bool>& allows = filters_.kind_of(volume).allows;
     const bool is_thin = need_of(volume)[space] > 0 && !storage_.is_thick(volume);
     std::vector<bool> bins;
+    bins.reserve(result_.pools.size());
     for (const PoolId pool : result_.pools) {
       bins.push_back(allows[pool] && !(is_thin && ledger_.room(false)[pool] < ledger_.room(true)[pool]));
     }

@@ -10,20 +10,20 @@ namespace {
 /// The items of one kind that wait for a bin, keyed by their turn.
 struct Waiting {
   std::vector<std::int32_t> turns;
-  std::optional<BoxTree> tree;
+  BoxTree tree;
 };
 
 std::vector<Waiting> waiting_by_kind(const Packing& problem, std::span<const std::int32_t> order) {
-  std::vector<Waiting> kinds(std::max<std::size_t>(problem.allowed.size(), 1));
+  std::vector<std::vector<std::int32_t>> turns_by_kind(std::max<std::size_t>(problem.allowed.size(), 1));
   for (std::int32_t turn = 0; turn < std::ssize(order); ++turn) {
-    kinds[problem.kinds.empty() ? 0 : problem.kinds[order[turn]]].turns.push_back(turn);
+    turns_by_kind[problem.kinds.empty() ? 0 : problem.kinds[order[turn]]].push_back(turn);
   }
-  std::erase_if(kinds, [](const Waiting& kind) { return kind.turns.empty(); });
-  for (Waiting& kind : kinds) {
-    Matrix sizes(kind.turns.size(), problem.dimensions());
-    for (std::size_t i = 0; i < sizes.rows(); ++i)
-      std::ranges::copy(problem.sizes[order[kind.turns[i]]], sizes[i].begin());
-    kind.tree.emplace(sizes, std::vector<double>(kind.turns.begin(), kind.turns.end()));
+  std::vector<Waiting> kinds;
+  for (const std::vector<std::int32_t>& turns : turns_by_kind) {
+    if (turns.empty()) continue;
+    Matrix sizes(turns.size(), problem.dimensions());
+    for (std::size_t i = 0; i < turns.size(); ++i) std::ranges::copy(problem.sizes[order[turns[i]]], sizes[i].begin());
+    kinds.push_back({turns, BoxTree(sizes, std::vector<double>(turns.begin(), turns.end()))});
   }
   return kinds;
 }
@@ -41,6 +41,7 @@ Packer::Packer(const Packing& problem) : problem_(problem), scale_(problem.dimen
     scale_[d] = scale_[d] > 1e-30 ? scale_[d] / static_cast<double>(problem.bins()) : 1;
   }
   std::vector<std::pair<double, std::int32_t>> keyed;
+  keyed.reserve(problem.items());
   for (std::size_t item = 0; item < problem.items(); ++item) {
     keyed.emplace_back(-bulks_.emplace_back(bulk(problem.sizes[item])), item);
   }
@@ -86,8 +87,8 @@ void Packer::first_fit(std::span<const std::int32_t> order, std::span<const std:
   for (const std::int32_t bin : bins) {
     if (left == 0) return;
     const auto first_of = [&](const Waiting& kind) {
-      return kind.tree->lowest_within(room[bin],
-                                      [&](std::int32_t i) { return !meets_rival(order[kind.turns[i]], bin, on); });
+      return kind.tree.lowest_within(room[bin],
+                                     [&](std::int32_t i) { return !meets_rival(order[kind.turns[i]], bin, on); });
     };
     for (Waiting& kind : kinds) {
       if (problem_.allows(order[kind.turns.front()], bin)) offers.emplace_back(&kind, BoxTree::none);
@@ -99,7 +100,7 @@ void Packer::first_fit(std::span<const std::int32_t> order, std::span<const std:
       const auto [kind, first] =
           std::ranges::min(offers, {}, [](const auto& offer) { return offer.first->turns[offer.second]; });
       const std::int32_t item = order[kind->turns[first]];
-      kind->tree->remove(first);
+      kind->tree.remove(first);
       take(problem_.sizes[item], room[bin]);
       on[item] = bin;
       --left;
@@ -125,6 +126,7 @@ std::vector<std::int32_t> Packer::hopeful_items(const Assignment& on) const {
   if (std::ranges::count(on, unplaced) == 0) return items;
   const BoxTree tree(negated_room(), std::vector<double>(problem_.bins()));
   std::vector<bool> has_bins;
+  has_bins.reserve(problem_.allowed.size());
   for (const std::vector<bool>& bins : problem_.allowed) has_bins.push_back(std::ranges::count(bins, true) > 0);
   std::vector<double> limit(problem_.dimensions());
   std::erase_if(items, [&](std::int32_t item) {
@@ -147,19 +149,21 @@ std::optional<Assignment> Packer::best_fit(const Deadline& deadline) const {
   std::fill(keys.begin() + static_cast<std::ptrdiff_t>(problem_.open_bins), keys.end(), 2 * roomiest + 1);
 
   const std::size_t tree_life = 64 + problem_.bins() / 8;
-  std::optional<BoxTree> tree;
+  BoxTree tree(lack, keys);
   std::vector<double> limit(problem_.dimensions());
   for (std::size_t turn = 0; turn < on.size(); ++turn) {
-    if (turn % tree_life == 0 && turn > 0 && deadline.passed()) return std::nullopt;
-    if (turn % tree_life == 0) tree.emplace(lack, keys);
+    if ((turn + 1) % tree_life == 0) {
+      if (deadline.passed()) return std::nullopt;
+      tree = BoxTree(lack, keys);
+    }
     const std::int32_t item = decreasing_[turn];
     std::ranges::transform(problem_.sizes[item], limit.begin(), std::negate());
-    const std::int32_t bin = tree->lowest_within(
+    const std::int32_t bin = tree.lowest_within(
         limit, [&](std::int32_t any) { return problem_.allows(item, any) && !meets_rival(item, any, on); });
     if (bin == BoxTree::none) continue;
     on[item] = bin;
     for (std::size_t d = 0; d < limit.size(); ++d) lack[bin][d] -= limit[d];
-    tree->update(bin, lack[bin], keys[bin] = -bulk(lack[bin]));
+    tree.update(bin, lack[bin], keys[bin] = -bulk(lack[bin]));
   }
   return on;
 }

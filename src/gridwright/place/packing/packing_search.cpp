@@ -30,6 +30,7 @@ void turn_out(Assignment& on, std::size_t bins, Exchanges::Goal& goal) {
 Genome PackingSearch::create(Trial& trial) const {
   const double noise = trial.random.uniform(0, 0.3);
   std::vector<double> keys;
+  keys.reserve(problem_.items());
   for (std::size_t item = 0; item < problem_.items(); ++item) {
     keys.push_back(packer_.bulk_of(item) * trial.random.uniform(1 - noise, 1));
   }

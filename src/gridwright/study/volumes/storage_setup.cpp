@@ -78,7 +78,7 @@ class StorageReading {
   std::optional<std::string> file_for(std::string_view setting, std::string_view usual, bool is_needed) {
     if (table_.has(setting)) return table_.text(setting);
     if (!is_needed || !table_.has("pools")) return std::nullopt;
-    const std::string path = std::filesystem::path(table_.text("pools")).replace_filename(usual).string();
+    std::string path = std::filesystem::path(table_.text("pools")).replace_filename(usual).string();
     if (std::error_code fault; !std::filesystem::exists(path, fault)) return std::nullopt;
     notices_.push_back(fmt::format("the {} are taken from {}", setting, printable(path)));
     return path;

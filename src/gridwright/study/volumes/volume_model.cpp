@@ -117,6 +117,7 @@ class VolumeModel : public Model {
       std::ranges::copy(audit_volumes(storage, schedulers_[scheduler].rules, timeline.stays),
                         std::back_inserter(faults));
       std::vector<VolumeId> decided;
+      decided.reserve(timeline.verdicts.size());
       for (const Verdict& verdict : timeline.verdicts) decided.push_back(verdict.volume);
       std::ranges::sort(decided);
       if (decided != storage.requests()) faults.emplace_back("not every request was decided once");
