@@ -14,26 +14,11 @@
 namespace gridwright::cli {
 namespace {
 
-constexpr auto figures = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"jobs", "Jobs"},
-    {"lost_jobs", "Lost jobs"},
-    {"lost_core_seconds", "Lost core-hours"},
-    {"mean_wait", "Mean wait"},
-    {"median_wait", "Median wait"},
-    {"p95_wait", "95th percentile wait"},
-    {"max_wait", "Longest wait"},
-    {"mean_bounded_slowdown", "Mean bounded slowdown"},
-    {"utilization", "Utilization"},
-});
+constexpr std::string_view usual_keys =
+    "jobs lost_jobs lost_core_seconds mean_wait median_wait p95_wait max_wait mean_bounded_slowdown utilization";
 
 /// Shown only where they change by a fifth or more.
-constexpr auto rare_figures = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"cut_at_limit", "Cut at their limit"},
-    {"preemptions", "Preemptions"},
-    {"mean_staging", "Mean staging time"},
-    {"nodes_examined", "Nodes examined per start"},
-    {"node_load_spread", "Spread of load over nodes"},
-});
+constexpr std::string_view rare_keys = "cut_at_limit preemptions mean_staging nodes_examined node_load_spread";
 
 bool is_real(const Datum& difference, const Datum& noise) {
   return std::abs(difference.number()) > (noise.is_null() ? 0 : noise.number());
@@ -43,18 +28,17 @@ std::string overall_text(const Datum& comparison) {
   const Datum& logged = comparison["logged"];
   TextTable table;
   table.add({"", logged.is_null() ? "" : "logged", "baseline", "changed", "change", "noise"});
-  for (const auto& [key, label] : figures) {
-    std::vector<std::string> cells{std::string(label), logged[key].is_null() ? "" : figure_text(key, logged[key]),
+  for (const std::string_view key : split(usual_keys, " ")) {
+    std::vector<std::string> cells{label_of(key), logged[key].is_null() ? "" : figure_text(key, logged[key]),
                                    figure_text(key, comparison["baseline"][key]),
                                    figure_text(key, comparison["changed"][key])};
     add_change(cells, key, comparison["difference"][key], comparison["noise"][key]);
     table.add(cells);
   }
-  for (const auto& [key, label] : rare_figures) {
-    const std::string_view unit = key == "mean_staging" ? "wait" : key;
-    std::vector<std::string> cells{std::string(label), "", figure_text(unit, comparison["baseline"][key]),
-                                   figure_text(unit, comparison["changed"][key])};
-    add_change(cells, unit, comparison["difference"][key], comparison["noise"][key]);
+  for (const std::string_view key : split(rare_keys, " ")) {
+    std::vector<std::string> cells{label_of(key), "", figure_text(key, comparison["baseline"][key]),
+                                   figure_text(key, comparison["changed"][key])};
+    add_change(cells, key, comparison["difference"][key], comparison["noise"][key]);
     const Datum& difference = comparison["difference"][key];
     if (is_real(difference, comparison["noise"][key]) &&
         5 * std::abs(difference.number()) >= comparison["baseline"][key].number())

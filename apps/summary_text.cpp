@@ -19,18 +19,9 @@ struct Figure {
   std::string_view label;
 };
 
-constexpr auto overall_figures = std::to_array<Figure>({
-    {"mean_wait", "Mean wait"},
-    {"median_wait", "Median wait"},
-    {"p90_wait", "90th percentile wait"},
-    {"p95_wait", "95th percentile wait"},
-    {"p99_wait", "99th percentile wait"},
-    {"max_wait", "Longest wait"},
-    {"mean_response", "Mean response"},
-    {"mean_bounded_slowdown", "Mean bounded slowdown"},
-    {"utilization", "Utilization"},
-    {"makespan", "Makespan"},
-});
+constexpr std::string_view overall_keys =
+    "mean_wait median_wait p90_wait p95_wait p99_wait max_wait mean_response mean_bounded_slowdown utilization "
+    "makespan";
 
 constexpr auto group_figures = std::to_array<Figure>({
     {"jobs", "jobs"},
@@ -42,41 +33,12 @@ constexpr auto group_figures = std::to_array<Figure>({
 });
 
 /// Shown if the model has them.
-constexpr auto grid_figures = std::to_array<Figure>({
-    {"on_time", "Jobs on time"},
-    {"spent", "Spent"},
-    {"time_utilization", "Mean time utilization"},
-    {"completion_factor", "Mean completion factor"},
-    {"budget_utilization", "Mean budget utilization"},
-    {"throughput", "Completed a second"},
-    {"mean_imbalance", "Mean imbalance"},
-    {"moves", "Moves"},
-    {"preemptive_moves", "Of them preemptive"},
-    {"messages", "Messages"},
-    {"traffic_bytes", "Traffic between nodes"},
-    {"director_bytes", "Through the director's port"},
-    {"policy_changes", "Changes of policy"},
-    {"balancer_failures", "Balancer failures"},
-    {"outage_time", "Time without a balancer"},
-    {"node_failures", "Node failures"},
-    {"failures", "Site failures"},
-    {"failed_runs", "Runs lost to them"},
-    {"planned_makespan", "Planned makespan"},
-    {"makespan_ratio", "Simulated over planned"},
-    {"reads", "Files read"},
-    {"remote_reads", "Read remotely"},
-    {"writes", "Files written"},
-    {"replications", "Copies made"},
-    {"deletions", "Copies deleted"},
-    {"effective_network_usage", "Effective network usage"},
-    {"mean_job_bytes", "Data moved per job"},
-    {"transfers", "Transfers delivered"},
-    {"failed_transfers", "Transfers failed"},
-    {"transferred_bytes", "Data delivered"},
-    {"mean_transfer_time", "Mean transfer time"},
-    {"background_transfers", "Background transfers"},
-    {"background_dropped", "Background transfers dropped"},
-});
+constexpr std::string_view model_keys =
+    "on_time spent time_utilization completion_factor budget_utilization throughput mean_imbalance moves "
+    "preemptive_moves messages traffic_bytes director_bytes policy_changes balancer_failures outage_time node_failures "
+    "failures failed_runs planned_makespan makespan_ratio reads remote_reads writes replications deletions "
+    "effective_network_usage mean_job_bytes transfers failed_transfers transferred_bytes mean_transfer_time "
+    "background_transfers background_dropped";
 
 constexpr auto user_figures = std::to_array<Figure>({
     {"user", "user"},
@@ -114,13 +76,12 @@ std::string overall_text(const Datum& summary) {
   const Datum& logged = summary["logged"];
   TextTable table;
   if (!logged.is_null()) table.add({"", "simulated", "logged"});
-  for (const auto& [key, label] : overall_figures) {
+  for (const std::string_view key : split(overall_keys, " ")) {
     if (count_of(summary["cores"]) == 0 && summary[key].is_null()) continue;
-    table.add(
-        {std::string(label), figure_text(key, summary[key]), logged.is_null() ? "" : figure_text(key, logged[key])});
+    table.add({label_of(key), figure_text(key, summary[key]), logged.is_null() ? "" : figure_text(key, logged[key])});
   }
-  for (const auto& [key, label] : grid_figures) {
-    if (!summary[key].is_null()) table.add({std::string(label), figure_text(key, summary[key])});
+  for (const std::string_view key : split(model_keys, " ")) {
+    if (!summary[key].is_null()) table.add({label_of(key), figure_text(key, summary[key])});
   }
   return table.to_string();
 }
@@ -170,31 +131,7 @@ std::string headline(const Datum& summary) {
                      format_count(count_of(summary["cores"]), "core"), summary["policy"].text());
 }
 
-/// 1.25e8 as "125 MB".
-std::string bytes_text(double bytes) {
-  constexpr std::array<std::string_view, 7> units{"B", "kB", "MB", "GB", "TB", "PB", "EB"};
-  std::size_t unit = 0;
-  for (; bytes >= 1000 && unit + 1 < units.size(); ++unit) bytes /= 1000;
-  return fmt::format("{:.4g} {}", bytes, units[unit]);
-}
-
 }  // namespace
-
-std::string figure_text(std::string_view key, const Datum& value) {
-  if (value.is_null()) return "-";
-  if (value.kind() == Datum::Kind::text) return value.text();
-  const double number = value.number();
-  if (key.ends_with("wait") || key.ends_with("response") || key.ends_with("makespan")) return format_duration(number);
-  if (key == "deadline" || key.ends_with("transfer_time")) return format_duration(number);
-  if (key == "outage_time") return format_duration(number);
-  if (key.ends_with("latency")) return fmt::format("{:.4g} ms", 1000 * number);
-  if (key.ends_with("bytes") || key.ends_with("bandwidth"))
-    return bytes_text(number) + (key.ends_with("bytes") ? "" : "/s");
-  if (key.ends_with("utilization") || key == "completion_factor" || key.ends_with("network_usage"))
-    return fmt::format("{:.1f}%", 100 * number);
-  if (key.ends_with("core_seconds")) return format_number(number / hour, number < 100 * hour ? 2 : 0);
-  return format_number(number, key.ends_with("slowdown") || number != std::trunc(number) ? 2 : 0);
-}
 
 std::string counts_text(const Datum& counts) {
   Tally tally;

@@ -45,6 +45,21 @@ constexpr auto labels = std::to_array<std::pair<std::string_view, std::string_vi
     {"mean_staging", "Mean staging time"},
     {"nodes_examined", "Nodes examined per start"},
     {"node_load_spread", "Spread of load over nodes"},
+    {"traffic_bytes", "Traffic between nodes"},
+    {"director_bytes", "Through the director's port"},
+    {"policy_changes", "Changes of policy"},
+    {"outage_time", "Time without a balancer"},
+    {"makespan_ratio", "Simulated over planned"},
+    {"reads", "Files read"},
+    {"remote_reads", "Files read remotely"},
+    {"writes", "Files written"},
+    {"replications", "Copies made"},
+    {"deletions", "Copies deleted"},
+    {"mean_job_bytes", "Data moved per job"},
+    {"failed_transfers", "Transfers failed"},
+    {"background_dropped", "Background transfers dropped"},
+    {"cut_at_limit", "Cut at their limit"},
+    {"throughput", "Completed a second"},
 });
 
 /// 1.25e8 as "125 MB".
