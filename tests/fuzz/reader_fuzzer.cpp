@@ -20,7 +20,7 @@ void check_runs(const Log& log) {
     require(std::isfinite(jobs.submit[row].seconds()), "every row has a submission");
     require(!(jobs.end[row] < jobs.start[row]), "no run ends before it starts");
     require(!(jobs.runtime[row] < 0), "no run time is negative");
-    if (log.format == "csv" || log.format == "swf") continue;
+    if (log.format == "csv" || log.format == "swf" || log.format == "batsim") continue;
     require(is_known(jobs.start[row]) == is_known(jobs.end[row]), "a run has a start and an end, or neither");
     require(is_known(jobs.start[row]) == is_known(jobs.runtime[row]), "only a run that started has a run time");
   }

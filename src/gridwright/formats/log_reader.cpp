@@ -8,6 +8,7 @@
 #include <gridwright/core/error.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
+#include <gridwright/formats/batsim.hpp>
 #include <gridwright/formats/datum_text.hpp>
 #include <gridwright/formats/job_csv.hpp>
 #include <gridwright/formats/log_reader.hpp>
@@ -175,6 +176,7 @@ class Gatherer {
   }
 
   [[nodiscard]] const LogFormat* scheduler_format(Input& input) const {
+    if (is_batsim(input.head())) return nullptr;  // It has a list of jobs, as sacct's JSON does.
     const std::span<const LogFormat> formats = scheduler_formats();
     const auto found = std::ranges::find_if(
         formats, [&](const LogFormat& format) { return format.recognises(input.head(), options_); });
@@ -189,10 +191,11 @@ class Gatherer {
   }
 
   bool read_table(Input& input, const fs::path& path) {
-    const bool swf = is_swf(input.head(), options_);
-    if (!swf && !is_job_csv(input.head(), options_)) return false;
-    note_format(swf ? "swf" : "csv");
-    Log table = swf ? read_swf(input, options_) : read_job_csv(input, options_);
+    const bool batsim = is_batsim(input.head());
+    const bool swf = !batsim && is_swf(input.head(), options_);
+    if (!batsim && !swf && !is_job_csv(input.head(), options_)) return false;
+    note_format(batsim ? "batsim" : swf ? "swf" : "csv");
+    Log table = (batsim ? read_batsim : swf ? read_swf : read_job_csv)(input, options_);
     const Datum summary =
         path.filename().string().starts_with("jobs.csv") ? result_summary(path.parent_path()) : Datum();
     if (const double origin = summary["origin"].number(); std::abs(origin) <= longest_time) table.jobs.origin = origin;
