@@ -32,10 +32,12 @@ include(cmake/module.cmake)
 add_subdirectory(web)
 add_subdirectory(src/gridwright)
 add_subdirectory(apps)
+add_subdirectory(bench)
 
 if(GRIDWRIGHT_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(examples/actors)
 endif()
 
 if(GRIDWRIGHT_TESTS OR GRIDWRIGHT_FUZZ)

@@ -9,7 +9,8 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-SCENARIOS = [path for path in sorted(ROOT.glob("examples/**/*.toml")) if "rates" not in path.name]
+TOML_FILES = sorted(ROOT.glob("examples/**/*.toml"))
+SCENARIOS = [path for path in TOML_FILES if "rates" not in path.name and path.parent.name != "actors"]
 
 
 def commands_of(page):

@@ -1,4 +1,4 @@
-#include <gridwright/engine/network/equal_shares.hpp>
+#include <gridwright/engine/network/make_links.hpp>
 #include <gridwright/engine/network/ports.hpp>
 #include <gridwright/study/grid/grid_run.hpp>
 
@@ -21,12 +21,7 @@ GridRun::GridRun(Engine& engine, Ledger& ledger, const GridSetup& setup)
 Network* GridRun::connect(Engine& engine) {
   if (!setup_.port_rates.empty()) ports_ = std::make_unique<Ports>(engine, setup_.port_rates);
   if (!setup_.platform) return ports_.get();
-  const FlowRules& rules = setup_.flow_rules;
-  if (rules.model.has_equal_shares) {
-    flows_ = std::make_unique<EqualShares>(engine, *setup_.platform, rules.load_intervals);
-  } else {
-    flows_ = std::make_unique<FlowNetwork>(engine, *setup_.platform, rules);
-  }
+  flows_ = make_shared_links(engine, *setup_.platform, setup_.flow_rules);
   if (setup_.background.empty()) return flows_.get();
   return &busy_.emplace(engine, *flows_, setup_.background, setup_.seed, setup_.begin,
                         [this] { return !grid_.is_done() || (replay_ && !replay_->is_done()); });

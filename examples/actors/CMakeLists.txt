@@ -1,0 +1,10 @@
+# Builds on its own against an installed Gridwright, or as part of Gridwright's build.
+cmake_minimum_required(VERSION 3.25)
+project(master_worker LANGUAGES CXX)
+
+if(PROJECT_IS_TOP_LEVEL)
+  find_package(gridwright 0.1 REQUIRED)
+endif()
+
+add_executable(master_worker master_worker.cpp)
+target_link_libraries(master_worker PRIVATE gridwright::study)
