@@ -6,6 +6,7 @@ import { request } from "node:http";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { after, before, describe, test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 
 import { chromiumPath, gridwright, launch, program, scratchFolder, visit } from "./support.js";
 
@@ -165,12 +166,37 @@ describe("the modeller's server", () => {
     assert.equal(read("gridwright-examples/grid/three-jobs.csv"), jobs);
   });
 
+  test("runs single jobs without any others", async () => {
+    const job = ["1h", "2h"].map((runtime) => ({ submit: "0", runtime }));
+    const scenario = { cores: "1", workload: { job } };
+    await call("save", { file: "single.toml", scenario });
+    assert.deepEqual(
+      [(await call("run", { scenario })).summary.makespan, simulate("single.toml").makespan],
+      [10800, 10800],
+    );
+  });
+
+  test(
+    "follows and cancels a model that is made of many short simulations",
+    { timeout: 60_000 },
+    async ({ signal }) => {
+      const { scenario } = await call("example", { name: "volumes.toml" });
+      scenario.volumes.runs = "100000";
+      const run = call("run", { scenario });
+      while (!((await call("progress"))?.simulation > 2)) await setTimeout(20, null, { signal });
+      assert.equal((await ask("/api/run", { body: { scenario } })).status, 400);
+      await call("cancel");
+      assert.deepEqual(await run, { isCancelled: true });
+    },
+  );
+
   test("names the field of each fault", async () => {
     const workload = { generator: [{ jobs: "1", interval: "1", runtime: "1" }] };
     for (const [scenario, ...fields] of [
       [{ seed: "x", site: [{ name: "a", price: "-1" }, { name: "a" }] }, "seed", "site/0/price", "site/1/name"],
       [{ workload: { generator: [{ name: "a.b", interval: "1", runtime: "1" }] } }, "workload/generator/0/jobs"],
       [{ workload, tz: "Mars" }, "tz"],
+      [{ workload, site: [{ nodes: [{}] }, { nodes: [{}] }] }, "broker"],
       [{ workload: { file: ["absent.csv"] } }, "workload/file"],
       [
         { workload, platform: { host: [{ name: "a" }], link: [{ from: "a", to: "b", bandwidth: "1" }] } },

@@ -82,6 +82,7 @@ bool Engine::step() {
     const std::size_t index = cursor.next++;
     now_ = cursor.times[index];
     find_next_arrival();
+    if (index % events_between_reports == 0) pass_milestone({now_, scheduled_}, cursors_);
     cursor.callback(index);
     return true;
   }

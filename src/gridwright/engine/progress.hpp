@@ -15,8 +15,8 @@ struct EngineProgress {
   std::size_t arrivals = 0;  ///< 0 if the model makes its own as it goes.
 };
 
-/// Has every engine of this thread call `watcher` after each few hundred events, whichever model owns the engine. An
-/// empty function ends that.
+/// Has every engine of this thread call `watcher` at its first arrival and after each few hundred arrivals or events,
+/// whichever model owns the engine. An empty function ends that.
 void watch_engines_of_this_thread(std::function<void(const EngineProgress&)> watcher);
 
 }  // namespace gridwright

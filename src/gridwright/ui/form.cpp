@@ -179,7 +179,10 @@ void FilledForm::fill_open_table(const Datum& form, const std::string& field, Se
   }
 }
 
-std::string FilledForm::field_of_file_in(std::string_view message) const {
+std::string FilledForm::field_named_in(std::string_view message) const {
+  for (const Setting& table : settings_.declaration().members) {
+    if (message.ends_with(fmt::format("[{}]", table.name))) return std::string(table.name);
+  }
   const auto names = [&](const std::string& path) { return message.starts_with(printable(path) + ':'); };
   const auto found =
       std::ranges::find_if(fields_, [&](const Field& it) { return std::ranges::any_of(it.paths, names); });
@@ -201,7 +204,7 @@ Datum FilledForm::remark(std::string_view message) const {
   const auto about = [](const std::string& field, std::string_view words) {
     return Datum().set("field", field).set("message", words);
   };
-  if (concerned.name.empty()) return about(field_of_file_in(text), text);
+  if (concerned.name.empty()) return about(field_named_in(text), text);
   if (!text.starts_with(concerned.key)) return about(concerned.name, text);
 
   // A setting that was not given has its table's place, and the message begins with its own key.

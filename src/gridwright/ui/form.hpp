@@ -33,7 +33,8 @@ class FilledForm {
 
  private:
   Place place_of(const std::string& field, const Settings& parent, std::string_view name);
-  [[nodiscard]] std::string field_of_file_in(std::string_view message) const;
+  /// For a message without a place: that of a file that it begins with, or of a table that it asks for.
+  [[nodiscard]] std::string field_named_in(std::string_view message) const;
   void fill_table(const Datum& form, const std::string& prefix, Settings& table);
   void fill_entries(const Datum& form, const std::string& field, Settings& list);
   void fill_open_table(const Datum& form, const std::string& field, Settings& table);

@@ -2,6 +2,7 @@
 #include <chrono>
 #include <csignal>
 #include <system_error>
+#include <utility>
 
 #include <spawn.h>
 #include <sys/prctl.h>
@@ -66,25 +67,37 @@ void check(FilledForm& form, Datum& outcome) {
   if (platform.has("file") || platform.has("cluster")) outcome.set("sketch", platform_sketch(scenario));
 }
 
-void send_engine_progress() {
+/// Sends ten reports a second. A model may run many engines, one after another.
+class ProgressSender {
+ public:
+  void operator()(const EngineProgress& progress) {
+    const std::uint64_t steps = progress.events + progress.arrived;
+    if (steps <= std::exchange(steps_, steps)) {
+      ++simulations_;
+      first_ = Time::never();
+    }
+    if (progress.now > Time::dawn()) first_ = std::min(first_, progress.now);
+    if (Stopwatch::now() < due_) return;
+    due_ = Stopwatch::now() + std::chrono::milliseconds(100);
+    Datum report = Datum().set("simulation", simulations_).set("events", progress.events);
+    report.set("seconds", progress.now >= first_ ? progress.now - first_ : 0);
+    send_stage("simulating", report.set("arrived", progress.arrived).set("arrivals", progress.arrivals));
+  }
+
+ private:
   using Stopwatch = std::chrono::steady_clock;
-  watch_engines_of_this_thread([due = Stopwatch::now(), first = Time::never()](const EngineProgress& progress) mutable {
-    if (progress.now > Time::dawn()) first = std::min(first, progress.now);
-    if (Stopwatch::now() < due) return;
-    due = Stopwatch::now() + std::chrono::milliseconds(100);
-    send_stage("simulating", Datum()
-                                 .set("seconds", progress.now >= first ? progress.now - first : 0)
-                                 .set("events", progress.events)
-                                 .set("arrived", progress.arrived)
-                                 .set("arrivals", progress.arrivals));
-  });
-}
+
+  Stopwatch::time_point due_;
+  Time first_ = Time::never();
+  std::uint64_t steps_ = 0;
+  std::size_t simulations_ = 1;
+};
 
 void run(FilledForm& form, Datum& outcome) {
   const auto on_built = [&](const std::vector<std::string>& notices) {
     outcome.set("notices", remarks(form, notices));
     send_stage("simulating");
-    send_engine_progress();
+    watch_engines_of_this_thread(ProgressSender());
   };
   Settings& settings = form.settings();
   const Result result = simulate(settings, {.is_matched = Scope(settings).has("config_files"), .on_notices = on_built});

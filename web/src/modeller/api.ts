@@ -41,6 +41,8 @@ export interface Check extends Remarks {
 
 export interface Progress {
   stage: "building" | "simulating" | "gathering";
+  /** Of several that the model makes, from 1. */
+  simulation?: number;
   seconds?: number;
   events?: number;
   arrived?: number;

@@ -6,6 +6,7 @@ import { askWhatToOpen, askWhereToSave, fileOrigin, type Origin } from "./dialog
 import { changes, Draft } from "./draft";
 import { Drawing } from "./drawing";
 import { Editor } from "./editor";
+import { switchedTables } from "./layout";
 import { ProgressBar, Results } from "./results";
 
 const checkDelay = 250;
@@ -47,7 +48,7 @@ export class App {
   private hasRun = false;
 
   constructor(private readonly start: Start) {
-    this.draft = new Draft(["broker", ...start.declaration.models]);
+    this.draft = new Draft([...switchedTables, ...start.declaration.models]);
     this.editor = new Editor(start.declaration, this.draft);
     this.drawing = new Drawing(this.draft, (field) => this.editor.goTo(field));
     this.draft.onChange = () => this.changed();
@@ -78,7 +79,13 @@ export class App {
     const asFile = element("details", {}, element("summary", {}, "As a file"), this.toml);
     this.model.append(
       element("div", { className: "editor" }, editor.navigation, editor.form, editor.hint),
-      element("aside", { ariaLabel: "The scenario as a whole" }, this.verdict, this.picture, this.command, asFile),
+      element(
+        "aside",
+        { ariaLabel: "The scenario as a whole" },
+        this.verdict,
+        this.picture,
+        element("footer", {}, this.command, asFile),
+      ),
     );
     document.body.append(
       element(
@@ -247,5 +254,8 @@ export class App {
     await this.results.refresh(before !== undefined);
     this.showResults(true);
     this.resultsTab.focus();
+    // A change that had no effect must not pass for one that made no difference.
+    const [notice, ...others] = outcome.notices.map((it) => this.editor.listed(it, "").textContent);
+    if (notice) this.tell(`Note: ${notice}${others.length > 0 ? ` (and ${others.length} more beside the model)` : ""}`);
   }
 }

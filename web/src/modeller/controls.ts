@@ -32,7 +32,9 @@ export function showDefaults(within: HTMLElement, draft: Draft): void {
   for (const control of within.querySelectorAll<HTMLInputElement | HTMLSelectElement>("[data-fallback]")) {
     const field = control.name;
     const source = inheritedFrom(field);
-    const applies = (source !== field && draft.text(source)) || (control.dataset.fallback ?? "");
+    const isConfigured = field.endsWith("scheduler/policy") && draft.get("config_files");
+    const fallback = isConfigured ? "as configured" : (control.dataset.fallback ?? "");
+    const applies = (source !== field && draft.text(source)) || fallback;
     if (control instanceof HTMLInputElement) control.placeholder = applies;
     else control.options[0]?.replaceChildren(applies && `${applies} (default)`);
   }
@@ -62,7 +64,7 @@ export function control(setting: Setting, field: Field, draft: Draft): HTMLInput
 export function labelledControl(setting: Setting, field: Field, draft: Draft, showsHelp: boolean): HTMLElement {
   return element(
     "div",
-    { className: setting.kind === "path" ? "field wide" : "field" },
+    { className: setting.kind !== "path" ? "field" : setting.isList ? "field whole" : "field wide" },
     element("label", { htmlFor: idOf(field) }, words(setting.name), setting.unit && ` (${setting.unit})`),
     control(setting, field, draft),
     remarkSlot(field),

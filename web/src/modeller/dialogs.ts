@@ -15,6 +15,7 @@ export interface Origin {
 }
 
 const mostFilesShown = 12;
+const firstTopics = ["", "grid", "network", "slurm", "maui"];
 
 /** Shows a dialog. `attempt` closes it after an action, or shows why the action failed. */
 function showDialog(
@@ -92,7 +93,10 @@ export function askWhatToOpen(
     ownFiles.append(
       fileForm(input, "Scenario or log", "Open", () => attempt(async () => open(await fileOrigin(input.value.trim())))),
     );
-    const titleOf = (name: string): string => words(name.replace(".toml", "").replaceAll("-", " ").replace("/", ": "));
+    const topicOf = ({ name }: Example): string => name.slice(0, Math.max(0, name.indexOf("/")));
+    const topics = [...new Set([...firstTopics, ...examples.map(topicOf)])];
+    const example = ({ name, about }: Example): HTMLElement =>
+      choice(words(name.replace(/.*\/|\.toml$/g, "").replaceAll("-", " ")), about, () => exampleOrigin(name));
     const warning = element("p", { className: "notice" }, "The scenario has unsaved changes, which this will discard.");
     return [
       ...(warns ? [warning] : []),
@@ -101,9 +105,8 @@ export function askWhatToOpen(
         starters.map(({ name, about, scenario }) => choice(name, about, () => ({ scenario, file: "scenario.toml" }))),
       ),
       ownFiles,
-      group(
-        "An example",
-        examples.map(({ name, about }) => choice(titleOf(name), about, () => exampleOrigin(name))),
+      ...topics.map((topic) =>
+        group(topic ? `Examples: ${topic}` : "Examples", examples.filter((it) => topicOf(it) === topic).map(example)),
       ),
     ];
   });

@@ -4,7 +4,10 @@ import { below, type Draft, type Field } from "./draft";
 import { words } from "./layout";
 import { networkDrawing, networkOf, sketchedNetwork } from "./network";
 
+type Tier = [kind: string, title: string, parts: Element[]];
+
 const mostBoxes = 12;
+const mostBoxesOfModel = 4;
 const mostMachines = 48;
 
 function counted(count: number | string, noun: string): string {
@@ -27,16 +30,16 @@ export class Drawing {
     const machines = this.machines();
     const models = draft.switches.filter((name) => name !== "broker" && draft.get(name));
     const jobs = this.jobs();
-    const isOtherModel = models.length > 0;
-    const deciders = models.map((name) => this.box(name, words(name), draft.text(below(name, "policy"))));
+    const isOtherModel = models.some((name) => name !== "data");
     if (!isOtherModel && jobs.length === 0) jobs.push(this.gap("workload/generator", "Add jobs"));
     if (!isOtherModel && !hasHosts && machines.length === 0)
       machines.push(this.gap("site", "As the jobs need; or add some"));
-    const tiers: [string, string, Element[]][] = [
+    const tiers: Tier[] = [
       ["jobs", check?.jobs ? counted(check.jobs, "job") : "Jobs", jobs],
-      ["users", "Users' brokers", this.brokers()],
+      ["users", "Users' brokers", models.length > 0 && !draft.get("broker") ? [] : this.brokers()],
+      ...models.map((name): Tier => ["policy", words(name), this.model(name)]),
       ["network", "Network", network.points.length > 0 ? [networkDrawing(network, this.goTo)] : []],
-      ["policy", "Policy", isOtherModel ? deciders : this.scheduler(hasHosts)],
+      ["policy", "Policy", isOtherModel ? [] : this.scheduler(hasHosts)],
       ["machines", draft.get("site") ? "Sites" : "Machines", machines],
     ];
     return tiers
@@ -69,6 +72,25 @@ export class Drawing {
     return values.filter(([, value]) => value).map((fact) => fact.join(" "));
   }
 
+  /** Any table, as a box for its own values and one for each entry or table in it. */
+  private model(field: Field): HTMLElement[] {
+    const names = (table: Field): string[] =>
+      Object.keys(this.draft.get(table) ?? {}).filter((name) => name !== "name");
+    const firstFacts = (table: Field): string[] =>
+      this.facts(table, ...names(table))
+        .slice(0, 3)
+        .map((fact) => fact.replace(/\S*\//g, ""));
+    const inner = names(field).flatMap((name) => {
+      const member = below(field, name);
+      if (this.draft.text(member)) return [];
+      if (!Array.isArray(this.draft.get(member))) return [this.box(member, words(name), ...firstFacts(member))];
+      const count = this.draft.entries(member).length;
+      if (count > mostBoxesOfModel) return [this.box(member, counted(count, name))];
+      return this.boxes(member, (entry) => [name, ...firstFacts(entry).slice(0, 2)], words(name));
+    });
+    return [this.box(field, "Rules", ...firstFacts(field)), ...inner];
+  }
+
   private jobs(): HTMLElement[] {
     const { draft } = this;
     const file = (field: Field, title: string): HTMLElement[] =>
@@ -87,7 +109,8 @@ export class Drawing {
   }
 
   private brokers(): HTMLElement[] {
-    if (!this.draft.get("broker")) return [];
+    const hasChoice = this.draft.entries("site").length > 1;
+    if (!this.draft.get("broker")) return hasChoice ? [this.gap("broker", "None: each job must name its site")] : [];
     const wishes = (table: Field): string[] =>
       this.facts(table, "strategy", "deadline", "deadline_factor", "budget", "budget_factor");
     const users = this.boxes("broker/user", wishes, "User");
@@ -118,7 +141,12 @@ export class Drawing {
     }
     for (let drawn = 0; drawn < Math.min(machines, mostMachines); ++drawn) squares.append(element("i"));
     if (machines > mostMachines) squares.append("…");
-    return machines > 0 ? [squares, `${counted(machines, "machine")}, ${counted(cores, "core")}`] : [];
+    return machines > 0
+      ? [
+          squares,
+          [counted(machines, "machine"), counted(cores, "core")].map((it) => it.replace(" ", "\u00a0")).join(", "),
+        ]
+      : [];
   }
 
   private machines(): HTMLElement[] {

@@ -99,6 +99,8 @@ export class Editor {
 
   /** As `--set` knows it. */
   private keyOf(field: Field): string {
+    const typedKey = /\/(key|value)$/.test(field) && this.draft.text(below(above(field), "key"));
+    if (typedKey) return `${this.keyOf(above(above(field)))}.${typedKey}`;
     let way = "";
     const names = field.split("/").map((name) => {
       way = below(way, name);

@@ -44,6 +44,9 @@ export const sectionOf = (field: Field): Section | undefined =>
     .filter(({ part }) => part === "" || `${field}/`.startsWith(`${part}/`))
     .sort((a, b) => b.part.length - a.part.length)[0]?.section;
 
+/** Beside the declared models, the tables that change what is simulated by being there. */
+export const switchedTables = ["broker", "data", "workflow"];
+
 export const hasOwnPart = (field: Field): boolean => sections.some(({ parts }) => parts.includes(field));
 
 interface Look {
@@ -60,10 +63,14 @@ interface Look {
 }
 
 const looks: Record<string, Look> = {
-  "": { title: "General", common: "seed tz" },
+  "": { title: "General", common: "seed tz start_date" },
   cores: { title: "Or just a number of cores" },
   config_files: { title: "A scheduler's own files" },
-  config: { title: "Changes to those files", noun: "change" },
+  config: {
+    title: "Changes to those files",
+    noun: "change",
+    note: "In the scheduler's own words, such as PriorityWeightAge or USERCFG.alice.MAXJOB.",
+  },
   site: {
     title: "Sites",
     note: "Each has its own machines, queue and price.",
@@ -116,6 +123,9 @@ const looks: Record<string, Look> = {
     fresh: { name: "cluster", hosts: "8", bandwidth: "10Gbps" },
   },
   network: { title: "Transfers", common: "home model" },
+  "network.background": { title: "Background traffic", noun: "traffic", common: "from to interval bytes" },
+  "platform.route": { title: "Routes" },
+  data: { title: "Data grid", common: "broker optimiser access storage" },
   scheduler: { title: "Scheduler", common: "policy order backfill_order" },
   partition: { title: "Partitions", common: "name hosts max_time priority" },
   qos: { title: "QoS", noun: "QoS" },
@@ -127,7 +137,15 @@ const looks: Record<string, Look> = {
   control: { title: "Job control", noun: "action", common: "at job action site" },
 };
 
-const spellings: Record<string, string> = { qos: "QoS", gpus: "GPUs", gpu: "GPU", os: "OS", tz: "time zone" };
+const spellings: Record<string, string> = {
+  qos: "QoS",
+  gpus: "GPUs",
+  gpu: "GPU",
+  os: "OS",
+  gb: "GiB",
+  iops: "IOPS",
+  tz: "time zone",
+};
 
 export function words(name: string): string {
   const text = name

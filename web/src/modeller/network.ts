@@ -60,16 +60,29 @@ export function sketchedNetwork(vertices: Vertex[], draft: Draft): Network {
   const lines = vertices.flatMap(({ neighbours }, at) =>
     neighbours.map((other) => ({ from: points[other] as Point, to: points[at] as Point, label: "", field })),
   );
-  return { points, lines };
+  return { points: withMiddleFirst({ points, lines }), lines };
 }
 
-/** Each connected part hangs as a tree from its first point. Points without lines stand in rows below. */
-function layOut({ points, lines }: Network, step: number): Map<Point, Spot> {
+function neighboursIn({ points, lines }: Network): Map<Point, Point[]> {
   const neighbours = new Map(points.map((point) => [point, [] as Point[]]));
   for (const { from, to } of lines) {
     neighbours.get(from)?.push(to);
     neighbours.get(to)?.push(from);
   }
+  return neighbours;
+}
+
+/** The point that is farthest from every host leads, so that the hosts hang below it. */
+function withMiddleFirst(network: Network): Point[] {
+  const neighbours = neighboursIn(network);
+  const inwards = new Set(network.points.filter((point) => neighbours.get(point)?.length === 1));
+  for (const point of inwards) neighbours.get(point)?.forEach((other) => inwards.add(other));
+  return [...new Set([...[...inwards].slice(-1), ...network.points])];
+}
+
+/** Each connected part hangs as a tree from its first point. Points without lines stand in rows below. */
+function layOut({ points, lines }: Network, step: number): Map<Point, Spot> {
+  const neighbours = neighboursIn({ points, lines });
   const left = new Set(points.filter((point) => neighbours.get(point)?.length));
   const lone = points.filter((point) => !left.has(point));
   const children = new Map<Point, Point[]>();

@@ -66,12 +66,13 @@ export class Results {
   }
 }
 
-function progressText({ stage, seconds, events, arrived = 0, arrivals = 0 }: Progress): string {
+function progressText({ stage, simulation = 1, seconds, events, arrived = 0, arrivals = 0 }: Progress): string {
   if (stage === "building") return "Reading the jobs and building the model";
   if (stage === "gathering") return "Gathering the results";
   if (events === undefined) return "Simulating";
   const count = (number: number): string => formatter.text(number, "count");
   const jobs = arrived < arrivals ? `${count(arrived)} of ${count(arrivals)} arrivals` : `${count(events)} events`;
+  if (simulation > 1) return `Simulation ${count(simulation)} of this model: ${jobs}`;
   return `Simulated ${formatter.text(seconds, "duration")}: ${jobs}`;
 }
 
@@ -101,8 +102,8 @@ export class ProgressBar {
 
   /** Once every job has arrived, nothing says how much is left, and the bar only shows life. */
   private show(progress: Progress): void {
-    const { arrived = 0, arrivals = 0 } = progress;
-    if (arrived < arrivals) this.bar.value = arrived / arrivals;
+    const { simulation, arrived = 0, arrivals = 0 } = progress;
+    if (simulation === 1 && arrived < arrivals) this.bar.value = arrived / arrivals;
     else this.bar.removeAttribute("value");
     this.text.textContent = progressText(progress);
   }
