@@ -14,7 +14,8 @@ gridwright_embed_bundles(gridwright_ui page.cpp modeller.js modeller.css)
 # The examples are part of the program, so that an installed one has them too.
 set(examples ${PROJECT_SOURCE_DIR}/examples/)
 file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE ${examples} ${examples}*)
-list(FILTER names EXCLUDE REGEX "\\.pyc?$")
+# Programs are left out, and so are the platforms that only they can run.
+list(FILTER names EXCLUDE REGEX "^(actors|python)/|\\.(pyc?|ipynb)$")
 foreach(name IN LISTS names)
   string(MAKE_C_IDENTIFIER gridwright_example_${name} symbol)
   string(APPEND texts "GRIDWRIGHT_EMBED(${symbol}, \"${name}\");\n")
