@@ -357,6 +357,18 @@ describe("the modeller's page", { skip: !chromiumPath && "there is no Chromium" 
     assert.deepEqual(faults, []);
   });
 
+  test("sets side by side the reports of a model that has no comparison", async () => {
+    const { page, faults } = await startFrom("Volumes");
+    await press(page, "Run");
+    await page.locator("iframe").waitFor();
+    await press(page, "Model");
+    await field(page, "volumes/pool/0/count").fill("5");
+    await press(page, "Run");
+    await page.frameLocator("iframe").nth(1).getByRole("heading", { name: "of 5 pools" }).waitFor();
+    await page.frameLocator("iframe").first().getByRole("heading", { name: "of 10 pools" }).waitFor();
+    assert.deepEqual(faults, []);
+  });
+
   test("shows a long run's progress, and cancels it", async () => {
     const { page } = await startFrom("A cluster");
     await press(page, "Jobs");

@@ -99,8 +99,10 @@ void Runs::cancel() {
 Datum Runs::results() const {
   const std::scoped_lock lock(mutex_);
   Datum list = Datum::list();
-  for (const Kept& kept : kept_)
-    list.push_back(Datum().set("id", kept.id).set("label", kept.source->label).set("scenario", kept.form));
+  for (const Kept& kept : kept_) {
+    Datum result = Datum().set("id", kept.id).set("label", kept.source->label).set("scenario", kept.form);
+    list.push_back(result.set("isOfJobs", !kept.source->summary["lost_jobs"].is_null()));
+  }
   return list;
 }
 

@@ -31,7 +31,7 @@ class Runs {
   [[nodiscard]] Datum progress() const;
   void cancel();
 
-  /// The `id`, `label` and `scenario` of each result, oldest first.
+  /// The `id`, `label` and `scenario` of each result, oldest first. Only those that are `isOfJobs` share a report.
   [[nodiscard]] Datum results() const;
 
   /// The page of one result, or of several against the first.

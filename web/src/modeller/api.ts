@@ -53,6 +53,7 @@ export interface Result {
   id: string;
   label: string;
   scenario: Table;
+  isOfJobs: boolean;
 }
 
 export interface Example {

@@ -7,7 +7,7 @@ const formatter = new Formatter({ origin: null });
 /** The runs so far, and the report on those that are ticked. */
 export class Results {
   private readonly list = element("ul");
-  private readonly frame = element("iframe", { title: "Report" });
+  private readonly reports = element("div", { className: "reports" });
   private readonly tools = element("div", { className: "tools" });
   readonly view = element(
     "div",
@@ -20,7 +20,7 @@ export class Results {
       this.list,
       this.tools,
     ),
-    this.frame,
+    this.reports,
   );
   private runs: Result[] = [];
   private ticked = new Set<string>();
@@ -29,9 +29,10 @@ export class Results {
     private readonly restore: (scenario: Table) => void,
     attempt: (action: () => Promise<void>) => void,
   ) {
-    this.frame.sandbox.add("allow-scripts", "allow-downloads", "allow-modals");
-    const save = async (): Promise<void> =>
-      download("report.html", "text/html", await (await fetch(this.frame.src)).text());
+    const save = async (): Promise<void> => {
+      for (const { src } of this.reports.querySelectorAll("iframe"))
+        download("report.html", "text/html", await (await fetch(src)).text());
+    };
     this.tools.append(button("Download the report", "Download the report", () => attempt(save)));
   }
 
@@ -60,9 +61,18 @@ export class Results {
   }
 
   private showReport(): void {
-    const ids = this.runs.map(({ id }) => id).filter((id) => this.ticked.has(id));
-    this.frame.hidden = this.tools.hidden = ids.length === 0;
-    if (ids.length > 0) this.frame.src = address("/report", { runs: ids.join(",") });
+    const runs = this.runs.filter(({ id }) => this.ticked.has(id));
+    const groups = runs.every(({ isOfJobs }) => isOfJobs) ? [runs] : runs.map((run) => [run]);
+    const report = (group: Result[]): HTMLElement => {
+      const frame = element("iframe", {
+        title: "Report",
+        src: address("/report", { runs: group.map(({ id }) => id).join(",") }),
+      });
+      frame.sandbox.add("allow-scripts", "allow-downloads", "allow-modals");
+      return element("div", {}, groups.length > 1 && element("h3", {}, group[0]?.label), frame);
+    };
+    this.tools.hidden = runs.length === 0;
+    this.reports.replaceChildren(...(runs.length > 0 ? groups.map(report) : []));
   }
 }
 
