@@ -214,7 +214,10 @@ void read_dump(const ConfigFile& file, Records& records) {
   }
 }
 
-bool is_table(std::string_view text) { return Table(Lines(text)).kind().has_value(); }
+bool is_table(std::string_view text) {
+  // The commas of JSON would pass for a spreadsheet's.
+  return !trim(text).starts_with('{') && Table(Lines(text)).kind().has_value();
+}
 
 void read_table(const ConfigFile& file, Records& records) {
   Table table(Lines(file.text, printable(file.path)));
