@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(gridwright VERSION 0.1.0 LANGUAGES CXX)
 
 option(GRIDWRIGHT_TESTS "Build the tests" OFF)
+option(GRIDWRIGHT_PYTHON "Build the Python module, for the python3 on the path" ON)
 option(GRIDWRIGHT_FUZZ "Build the fuzzers; needs Clang" OFF)
 option(GRIDWRIGHT_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -33,6 +34,13 @@ add_subdirectory(web)
 add_subdirectory(src/gridwright)
 add_subdirectory(apps)
 add_subdirectory(bench)
+if(GRIDWRIGHT_PYTHON)
+  add_subdirectory(python)
+endif()
+
+if(NOT GRIDWRIGHT_FUZZ)
+  add_subdirectory(examples/policies EXCLUDE_FROM_ALL)
+endif()
 
 if(GRIDWRIGHT_TESTS)
   enable_testing()

@@ -27,6 +27,8 @@ dependencies:
   - nlohmann_json
   - openmpi
   - pugixml
+  - pybind11
+  - python>=3.11
   - simdjson
   - tbb-devel
   - tomlplusplus
@@ -35,6 +37,10 @@ dependencies:
   - bzip2
   - gmock
   - gtest
+  - ipykernel
+  - nbclient
+  - numpy
+  - pandas
   - pytest
   - xz
   - zstd

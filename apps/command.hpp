@@ -1,36 +1,11 @@
 #pragma once
 
-#include <cstdint>
-#include <map>
-#include <optional>
-#include <string>
 #include <string_view>
 #include <vector>
 
+#include <gridwright/options/arguments.hpp>
+
 namespace gridwright::cli {
-
-struct Option {
-  std::string_view name;   ///< Without its dashes.
-  std::string_view value;  ///< What help calls the value; empty for a flag.
-  std::string_view help;
-  bool repeats = false;
-};
-
-/// What the user typed after the command's name.
-struct Arguments {
-  std::vector<std::string> inputs;
-  std::map<std::string, std::vector<std::string>, std::less<>> options;
-
-  [[nodiscard]] bool has(std::string_view option) const { return options.contains(option); }
-  [[nodiscard]] std::optional<std::string> value(std::string_view option) const;
-  [[nodiscard]] std::vector<std::string> values(std::string_view option) const;
-
-  /// The comma-separated items of every use of an option.
-  [[nodiscard]] std::vector<std::string> items(std::string_view option) const;
-
-  /// The position of the option's value among `choices`; 0 if it was not given. Throws InputError.
-  [[nodiscard]] std::size_t choice(std::string_view option, const std::vector<std::string_view>& choices) const;
-};
 
 /// A subcommand. Its `run` parses, calls the library and prints; it throws InputError for bad usage or input.
 struct Command {
@@ -47,6 +22,7 @@ struct Command {
 std::vector<Command> all_commands();
 
 /// Runs the command that the arguments name, or prints help or the version.
-void run_command_line(const std::vector<Command>& commands, int argc, char** argv);
+void run_command_line(const std::vector<Command>& commands, int argc, char** argv,
+                      const Setting& declaration = scenario_declaration());
 
 }  // namespace gridwright::cli

@@ -33,19 +33,15 @@ void declare(CLI::App& app, const Command& command, std::vector<std::string>& in
   }
 }
 
-Arguments collect(const CLI::App& parser, const Command& command, std::vector<std::string> inputs) {
-  Arguments arguments{std::move(inputs)};
-  std::vector<std::string> known;
+Arguments collect(const CLI::App& parser, const Command& command, Arguments arguments) {
   for (const Option& option : command.options) {
-    known.push_back(dashed(option));
-    const CLI::Option* given = parser.get_option(known.back());
+    const CLI::Option* given = parser.get_option(dashed(option));
     if (given->count() > 0) arguments.options.emplace(option.name, given->results());
   }
   for (const std::string& extra : parser.remaining()) {
     if (extra == "--") continue;
-    const std::vector<std::string_view> names(known.begin(), known.end());
-    const std::string name = extra.substr(0, extra.find('='));
-    throw InputError("{} has no option {}; {}", command.name, quote(name), suggest(name, names));
+    check_option(command.name, extra.substr(0, extra.find('=')), command.options);
+    throw InputError("{} did not expect {}; see --help", command.name, quote(extra));
   }
   const bool settings_may_give_inputs =
       parser.get_option_no_throw("--config") != nullptr && (arguments.has("config") || arguments.has("set"));
@@ -58,7 +54,7 @@ Arguments collect(const CLI::App& parser, const Command& command, std::vector<st
 
 }  // namespace
 
-void run_command_line(const std::vector<Command>& commands, int argc, char** argv) {
+void run_command_line(const std::vector<Command>& commands, int argc, char** argv, const Setting& declaration) {
   CLI::App app("Replay, bill and study the jobs of clusters and grids.", "gridwright");
   app.set_version_flag("--version", fmt::format("gridwright {}", version()));
   app.allow_extras()->require_subcommand(0, 1);
@@ -83,7 +79,7 @@ void run_command_line(const std::vector<Command>& commands, int argc, char** arg
   }
   for (const Command& command : commands) {
     const CLI::App* parser = app.get_subcommand(std::string(command.name));
-    if (parser->parsed()) return command.run(collect(*parser, command, inputs));
+    if (parser->parsed()) return command.run(collect(*parser, command, {inputs, {}, &declaration}));
   }
   throw InputError("name a command.\n\n{}", trim(app.help()));
 }

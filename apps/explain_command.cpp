@@ -2,11 +2,11 @@
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/datum_text.hpp>
 #include <gridwright/formats/text_table.hpp>
+#include <gridwright/options/scenario_options.hpp>
 #include <gridwright/study/explanation.hpp>
 
 #include "command.hpp"
 #include "printing.hpp"
-#include "scenario_options.hpp"
 
 namespace gridwright::cli {
 namespace {

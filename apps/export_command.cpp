@@ -1,8 +1,8 @@
+#include <gridwright/options/scenario_options.hpp>
 #include <gridwright/study/export.hpp>
 
 #include "command.hpp"
 #include "printing.hpp"
-#include "scenario_options.hpp"
 
 namespace gridwright::cli {
 namespace {

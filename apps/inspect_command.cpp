@@ -4,11 +4,11 @@
 #include <gridwright/core/text.hpp>
 #include <gridwright/formats/datum_text.hpp>
 #include <gridwright/formats/text_table.hpp>
+#include <gridwright/options/scenario_options.hpp>
 #include <gridwright/study/inspection.hpp>
 
 #include "command.hpp"
 #include "printing.hpp"
-#include "scenario_options.hpp"
 #include "summary_text.hpp"
 
 namespace gridwright::cli {

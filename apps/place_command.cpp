@@ -1,8 +1,8 @@
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/datum_text.hpp>
+#include <gridwright/options/placement_options.hpp>
 
 #include "executor_options.hpp"
-#include "placement_options.hpp"
 #include "placement_text.hpp"
 #include "printing.hpp"
 #include "progress_line.hpp"
@@ -41,6 +41,12 @@ void run_place(const Arguments& arguments) {
   print(result["methods"].is_null() ? assignment_csv(result) : to_csv(result["methods"]));
 }
 
+std::vector<Option> all_options() {
+  std::vector<Option> options = placement_options();
+  options.push_back(format_option);
+  return options;
+}
+
 }  // namespace
 
 Command place_command() {
@@ -48,7 +54,7 @@ Command place_command() {
           .summary = "Place modules, tasks or a workflow on processors, or volumes on pools",
           .inputs = "FILE",
           .inputs_help = "A problem as JSON, a CSV matrix of costs, a WfFormat workflow, volumes, or numbers with --as",
-          .options = with_report_options(placement_options()),
+          .options = with_report_options(all_options()),
           .example = "gridwright place examples/placement/solver.json --time 0.5s",
           .run = run_place};
 }

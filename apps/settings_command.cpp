@@ -6,9 +6,9 @@
 namespace gridwright::cli {
 namespace {
 
-void list_settings(const Arguments& /*arguments*/) {
+void list_settings(const Arguments& arguments) {
   print("# Settings\n\nThe keys of a scenario file and of `--set`, as `gridwright settings` prints them.\n");
-  print(settings_reference(scenario_declaration()));
+  print(settings_reference(*arguments.declaration));
 }
 
 }  // namespace

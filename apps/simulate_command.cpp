@@ -1,7 +1,7 @@
 #include <gridwright/core/scope.hpp>
-#include <gridwright/core/text.hpp>
-#include <gridwright/core/units.hpp>
 #include <gridwright/formats/datum_text.hpp>
+#include <gridwright/options/requests.hpp>
+#include <gridwright/options/scenario_options.hpp>
 #include <gridwright/study/result_files.hpp>
 #include <gridwright/study/simulate.hpp>
 
@@ -9,7 +9,6 @@
 #include "comparison_text.hpp"
 #include "printing.hpp"
 #include "report_options.hpp"
-#include "scenario_options.hpp"
 #include "summary_text.hpp"
 #include "volume_text.hpp"
 
@@ -28,18 +27,6 @@ std::string summary_csv(const Datum& summary, const std::vector<std::string>& ke
   return to_csv(rows);
 }
 
-/// How many seeds to compare with the baseline over; 0 for no comparison. People get one whenever they change a
-/// site's own configuration, and programs when they ask.
-std::size_t seeds_to_compare(const Arguments& arguments, Format format, bool is_configured) {
-  constexpr std::int64_t most_seeds = 1000;
-  const std::optional<std::string> typed = arguments.value("seeds");
-  if (!typed) return format == Format::table && is_configured ? 5 : 0;
-  const std::int64_t seeds = parse_integer(*typed).value_or(0);
-  if (seeds < 1 || seeds > most_seeds)
-    throw InputError("--seeds: {} is not a whole number from 1 to {}", quote(*typed), most_seeds);
-  return seeds;
-}
-
 void print_result(const Datum& summary, const std::vector<std::string>& keys, Format format) {
   if (format == Format::json) return print(to_json(summary));
   if (summary["model"].text() == "volumes")
@@ -53,16 +40,10 @@ void run(const Arguments& arguments) {
   const Format format = chosen_format(arguments);
   Settings settings = scenario_of(arguments);
   const bool is_configured = Scope(settings).has("config_files");
-  SimulateOptions options{.by = arguments.items("by"),
-                          .seeds = seeds_to_compare(arguments, format, is_configured),
-                          .is_matched = (wants_report(arguments) || format == Format::table) && is_configured,
-                          .is_audited = arguments.has("audit"),
-                          .folder = arguments.value("out"),
-                          .on_notices = print_notices};
-  for (std::string& key : options.by) key = to_lower(key);
-  if (options.seeds > 0) options.baseline = baseline_of(arguments);
-  if (!options.baseline && arguments.has("seeds"))
-    throw InputError("--seeds compares a change with the baseline; make one with --set");
+  // People get a comparison whenever they change a site's own configuration, and programs when they ask.
+  SimulateOptions options = simulate_options_of(arguments, format == Format::table && is_configured ? 5 : 0);
+  options.is_matched = (wants_report(arguments) || format == Format::table) && is_configured;
+  options.on_notices = print_notices;
   const Result result = simulate(settings, options);
   write_report("simulate", arguments, [&](const ReportOptions& page) {
     return report_html({source_in_memory(result.summary, result.jobs, result_files(settings, result))}, page);

@@ -12,12 +12,6 @@
 
 namespace gridwright::cli {
 
-Criterion objective_of(const Arguments& arguments) {
-  const bool is_maximized = arguments.has("maximize");
-  if (is_maximized && arguments.has("minimize")) throw InputError("give --minimize or --maximize, not both");
-  return {std::string(trim(arguments.value(is_maximized ? "maximize" : "minimize").value_or(""))), is_maximized};
-}
-
 void keep_memory_between_runs() {
   constexpr int mebibytes = 1 << 20;
   mallopt(M_MMAP_THRESHOLD, 32 * mebibytes);

@@ -12,9 +12,6 @@ namespace gridwright::cli {
 
 inline constexpr Option audit_runs_option{"audit", "", "Check every run with an independent checker"};
 
-/// What `--minimize` or `--maximize` names; no metric if neither is given. Throws InputError for both.
-Criterion objective_of(const Arguments& arguments);
-
 /// Prints notices, shows progress in some unit on a line that must outlive it, and stops at Ctrl-C.
 Watch terminal_watch(ProgressLine& line, std::string_view unit);
 

@@ -1,11 +1,10 @@
-#include <gridwright/core/text.hpp>
-#include <gridwright/core/units.hpp>
+#include <gridwright/options/requests.hpp>
+#include <gridwright/options/scenario_options.hpp>
 #include <gridwright/study/sweep/sweep.hpp>
 
 #include "executor_options.hpp"
 #include "printing.hpp"
 #include "report_options.hpp"
-#include "scenario_options.hpp"
 #include "study_options.hpp"
 #include "sweep_text.hpp"
 
@@ -16,13 +15,7 @@ void run_sweep(const Arguments& arguments) {
   const Format format = chosen_format(arguments);
   if (arguments.has("show") && format != Format::table)
     throw InputError("--show is for the table; CSV and JSON have every metric");
-  const SweepRequest request{.scenario = scenario_of(arguments),
-                             .vary = arguments.values("vary"),
-                             .seeds = count_option(arguments, "seeds", 1),
-                             .objective = objective_of(arguments),
-                             .shown = arguments.items("show"),
-                             .is_audited = arguments.has(audit_runs_option.name),
-                             .folder = arguments.value("out")};
+  const SweepRequest request = sweep_request_of(arguments);
   const std::unique_ptr<Executor> executor = executor_of(arguments);
   wants_report(arguments);
   keep_memory_between_runs();
@@ -36,10 +29,7 @@ void run_sweep(const Arguments& arguments) {
   if (format == Format::csv) result->write_csv(output);
   if (format == Format::table) print(sweep_text(*result));
   write_report("sweep", arguments, [&](const ReportOptions& page) { return sweep_report_html(*result, page); });
-  if (result->failures() > 0) {
-    throw std::runtime_error(fmt::format("{} failed, the first with: {}", format_count(result->failures(), "run"),
-                                         printable(result->first_error())));
-  }
+  if (const std::string failure = sweep_failure(*result); !failure.empty()) throw std::runtime_error(failure);
 }
 
 }  // namespace

@@ -1,47 +1,16 @@
-#include <gridwright/core/text.hpp>
-#include <gridwright/core/units.hpp>
 #include <gridwright/formats/datum_text.hpp>
+#include <gridwright/options/requests.hpp>
+#include <gridwright/options/scenario_options.hpp>
 #include <gridwright/study/tune/tune.hpp>
 
 #include "executor_options.hpp"
 #include "printing.hpp"
 #include "report_options.hpp"
-#include "scenario_options.hpp"
 #include "study_options.hpp"
 #include "tune_text.hpp"
 
 namespace gridwright::cli {
 namespace {
-
-double training_share(const std::string& typed) {
-  const bool is_percent = typed.ends_with('%');
-  const double share =
-      parse_number(typed.substr(0, typed.size() - (is_percent ? 1 : 0))).value_or(0) / (is_percent ? 100 : 1);
-  if (share <= 0 || share > 1)
-    throw InputError("--train: {} is not a share above 0 and up to 1, such as 0.5 or 70%", quote(typed));
-  return share;
-}
-
-Seconds search_time(const std::string& typed) {
-  const Seconds time = parse_duration(typed).value_or(0);
-  if (time <= 0) throw InputError("--time: {} is not a duration above 0, such as 90s or 2h", quote(typed));
-  return time;
-}
-
-TuneRequest request_of(const Arguments& arguments) {
-  TuneRequest request{.scenario = scenario_of(arguments),
-                      .vary = arguments.values("vary"),
-                      .objective = objective_of(arguments),
-                      .require = arguments.items("require"),
-                      .evaluations = count_option(arguments, "evaluations", 0, 1, 1'000'000),
-                      .is_audited = arguments.has(audit_runs_option.name),
-                      .folder = arguments.value("out")};
-  if (const auto typed = arguments.value("time")) request.time = search_time(*typed);
-  if (const auto typed = arguments.value("train")) request.train = training_share(*typed);
-  request.slices = count_option(arguments, "slices", request.slices, 0, 100);
-  request.seeds = count_option(arguments, "seeds", request.seeds, 2, 1000);
-  return request;
-}
 
 /// A row for the baseline and one for the tuned settings, on each part of the jobs.
 std::string tune_csv(const Datum& result) {
@@ -59,7 +28,7 @@ std::string tune_csv(const Datum& result) {
 
 void run_tune(const Arguments& arguments) {
   const Format format = chosen_format(arguments);
-  const TuneRequest request = request_of(arguments);
+  const TuneRequest request = tune_request_of(arguments);
   const std::unique_ptr<Executor> executor = executor_of(arguments);
   wants_report(arguments);
   keep_memory_between_runs();
@@ -72,8 +41,7 @@ void run_tune(const Arguments& arguments) {
     Settings scenario = request.scenario;
     return report_html({{.summary = Datum(result).set("seed", Scope(scenario).integer("seed"))}}, page);
   });
-  if (result["verdict"].text() == "infeasible")
-    throw std::runtime_error("no settings were found that meet the requirements without losing work");
+  if (const std::string failure = tune_failure(result); !failure.empty()) throw std::runtime_error(failure);
 }
 
 }  // namespace

@@ -1,73 +1,19 @@
-#include <array>
-
-#include <gridwright/core/text.hpp>
-#include <gridwright/core/units.hpp>
 #include <gridwright/formats/datum_text.hpp>
-#include <gridwright/study/scenario.hpp>
+#include <gridwright/options/requests.hpp>
+#include <gridwright/options/scenario_options.hpp>
 #include <gridwright/study/usage_study.hpp>
-#include <gridwright/study/workload.hpp>
 
 #include "command.hpp"
 #include "printing.hpp"
 #include "report_options.hpp"
-#include "scenario_options.hpp"
 #include "usage_text.hpp"
 
 namespace gridwright::cli {
 namespace {
 
-/// Each is named after a column of the job table.
-constexpr auto name_options = std::to_array<Option>({
-    {"user", "NAME,...", "Keep the jobs of these users", true},
-    {"group", "NAME,...", "Keep the jobs of these groups", true},
-    {"account", "NAME,...", "Keep the jobs of these accounts or projects", true},
-    {"queue", "NAME,...", "Keep the jobs of these queues or partitions", true},
-    {"qos", "NAME,...", "Keep the jobs with these qualities of service", true},
-    {"cluster", "NAME,...", "Keep the jobs of these clusters", true},
-});
-
-/// An option's value. An empty one, as from an unset shell variable, must not pass for the default.
-std::string given(const Arguments& arguments, std::string_view option) {
-  const std::string value(trim(arguments.value(option).value_or("")));
-  if (arguments.has(option) && value.empty()) throw InputError("--{} is empty; give a value, or leave it out", option);
-  return value;
-}
-
-UsageRequest request_of(const Arguments& arguments) {
-  Settings settings(scenario_declaration());
-  apply_log_options(arguments, settings);
-  UsageRequest request{
-      .logs = arguments.inputs,
-      .reading = read_options(Scope(settings)),
-      .from = given(arguments, "from"),
-      .to = given(arguments, "to"),
-      .by = arguments.items("by"),
-      .filter = given(arguments, "filter"),
-      .charge = static_cast<ChargeRule>(arguments.choice("charge", {"higher", "allocated", "cpu", "billing"})),
-      .rates_file = given(arguments, "rates"),
-      .sort = given(arguments, "sort"),
-      .is_reported = wants_report(arguments)};
-  print_notices(check_settings_were_used(settings));
-  for (const Option& option : name_options) {
-    if (!given(arguments, option.name).empty()) request.only.emplace(option.name, arguments.items(option.name));
-  }
-  if (const std::string top = given(arguments, "top"); !top.empty()) {
-    const std::int64_t count = parse_integer(top).value_or(0);
-    if (count < 1) throw InputError("--top: {} is not a whole number above 0", quote(top));
-    request.top = count;
-  }
-  if (arguments.has("allocations") && request.rates_file.empty()) throw InputError("--allocations needs --rates");
-  return request;
-}
-
 void print_json(const UsageStudy& study) {
-  Datum rest = Datum().set("total", study.total());
-  if (Datum others = study.others(); !others.is_null()) rest.set("others", std::move(others));
-  if (Datum allocations = study.allocations(); !allocations.items().empty())
-    rest.set("allocations", std::move(allocations));
-  rest.set("overruns", study.overruns()).merge(study.terms());
   Output output(stdout, "standard output");
-  write_json_rows(study.size(), [&](std::size_t row) { return study.row(row); }, rest, output);
+  write_json_rows(study.size(), [&](std::size_t row) { return study.row(row); }, study.overview(), output);
 }
 
 void print_csv(const UsageStudy& study) {
@@ -87,7 +33,11 @@ void print_allocations(const UsageStudy& study, Format format) {
 
 void usage(const Arguments& arguments) {
   const Format format = chosen_format(arguments);
-  const UsageStudy study(request_of(arguments));
+  std::vector<std::string> notices;
+  UsageRequest request = usage_request_of(arguments, notices);
+  request.is_reported = wants_report(arguments);
+  print_notices(notices);
+  const UsageStudy study(request);
   write_report("usage", arguments, [&](const ReportOptions& options) { return usage_report_html(study, options); });
   if (arguments.has("allocations")) {
     print_allocations(study, format);
@@ -116,7 +66,7 @@ Command usage_command() {
        "Highest first, by jobs, wall, core, cpu, gpu, charged, excess, wasted, efficiency, cost, ..."},
       {"top", "N", "Keep the first N rows; by default of the cost, or else the charge"},
   };
-  options.insert(options.end(), name_options.begin(), name_options.end());
+  options.insert(options.end(), usage_name_options.begin(), usage_name_options.end());
   options.push_back({"filter", "CONDITION", "Keep the jobs that match, such as 'state = failed and cores >= 64'"});
   options.push_back(format_option);
   for (const Option& option : with_log_options({})) options.push_back(option);

@@ -30,6 +30,20 @@ foreach(script IN LISTS scripts)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT GRIDWRIGHT=$<TARGET_FILE:gridwright>)
 endforeach()
 
+# The Python module is tested by pytest's own interpreter, which must be of the version that it was built for.
+if(GRIDWRIGHT_PYTHON)
+  add_custom_target(python_test_programs ALL)
+  add_dependencies(python_test_programs own_policies)
+  file(GLOB scripts CONFIGURE_DEPENDS python/test_*.py)
+  foreach(script IN LISTS scripts)
+    cmake_path(GET script STEM name)
+    string(REPLACE test_ python. name ${name})
+    add_test(NAME ${name} COMMAND ${PYTEST} ${script} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(${name} PROPERTIES
+      ENVIRONMENT "GRIDWRIGHT=$<TARGET_FILE:gridwright>;GRIDWRIGHT_PYTHON=${Python_EXECUTABLE}")
+  endforeach()
+endif()
+
 # The pages are tested in Chromium.
 find_program(NODE node REQUIRED)
 add_test(NAME web.tools COMMAND ${PROJECT_SOURCE_DIR}/scripts/install-web-tools)

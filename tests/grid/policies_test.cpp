@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <gridwright/core/error.hpp>
 #include <gridwright/engine/cpu/shared_site.hpp>
 #include <gridwright/grid/broker.hpp>
 
@@ -85,7 +86,7 @@ TEST(Broker, CarriesOutAStrategyOfOnesOwn) {
   EXPECT_EQ(outcome.end, Time(20));
 }
 
-TEST(Broker, RefusesADecisionThatTheBudgetDoesNotCover) { EXPECT_THROW(run_own_strategy(19), std::invalid_argument); }
+TEST(Broker, RefusesADecisionThatTheBudgetDoesNotCover) { EXPECT_THROW(run_own_strategy(19), InputError); }
 
 }  // namespace
 }  // namespace gridwright

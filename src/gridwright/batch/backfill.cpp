@@ -3,6 +3,7 @@
 #include <gridwright/batch/profile.hpp>
 #include <gridwright/batch/ranked_queue.hpp>
 #include <gridwright/batch/releases.hpp>
+#include <gridwright/batch/scored_queue.hpp>
 
 namespace gridwright {
 namespace {
@@ -12,7 +13,8 @@ namespace {
 template <class Queue>
 class Backfill final : public PoolPolicy {
  public:
-  Backfill(const SchedulerRules& rules, std::int32_t cores) : rules_(rules), queue_(rules.priority), idle_(cores) {}
+  Backfill(const SchedulerRules& rules, std::int32_t cores, Queue queue)
+      : rules_(rules), queue_(std::move(queue)), idle_(cores) {}
 
   Ticket arrived(Time now, Request request, Decisions& decisions) override {
     advance(now);
@@ -39,13 +41,13 @@ class Backfill final : public PoolPolicy {
     react(now, decisions);
   }
 
-  void ended(Time now, std::int32_t cores, Time booked_until, Decisions& decisions) override {
+  void ended(Time now, Row /*job*/, std::int32_t cores, Time booked_until, Decisions& decisions) override {
     advance(now);
     if (booked_until > now) book(-cores, booked_until);
     react(now, decisions);
   }
 
-  void overdue(Time now, std::int32_t cores, Time booked_until, Decisions& decisions) override {
+  void overdue(Time now, Row /*job*/, std::int32_t cores, Time booked_until, Decisions& decisions) override {
     advance(now);
     book(cores, booked_until);
     decisions.wake = now;
@@ -162,9 +164,11 @@ class Backfill final : public PoolPolicy {
 
 }  // namespace
 
-std::unique_ptr<PoolPolicy> make_backfill_policy(const SchedulerRules& rules, std::int32_t cores) {
-  if (rules.priority.is_arrival_order()) return std::make_unique<Backfill<FifoQueue>>(rules, cores);
-  return std::make_unique<Backfill<RankedQueue>>(rules, cores);
+std::unique_ptr<PoolPolicy> make_backfill_policy(const SchedulerRules& rules, std::int32_t cores, QueueScore score) {
+  if (score) return std::make_unique<Backfill<ScoredQueue>>(rules, cores, ScoredQueue(std::move(score)));
+  if (rules.priority.is_arrival_order())
+    return std::make_unique<Backfill<FifoQueue>>(rules, cores, FifoQueue(rules.priority));
+  return std::make_unique<Backfill<RankedQueue>>(rules, cores, RankedQueue(rules.priority));
 }
 
 }  // namespace gridwright

@@ -13,7 +13,8 @@ namespace {
 /// again at its earliest fit while the others stay. Jobs start at the end of the instant that they are booked for.
 class Conservative final : public PoolPolicy {
  public:
-  Conservative(const SchedulerRules& rules, std::int32_t cores) : rules_(rules), profile_(cores) {}
+  Conservative(const SchedulerRules& rules, std::int32_t cores, QueueScore score)
+      : rules_(rules), score_(std::move(score)), profile_(cores) {}
 
   Ticket arrived(Time now, Request request, Decisions& decisions) override {
     const Ticket ticket = jobs_.add({request.job, 0, now, arrivals_++});
@@ -37,13 +38,13 @@ class Conservative final : public PoolPolicy {
     react(now, decisions);
   }
 
-  void ended(Time now, std::int32_t cores, Time booked_until, Decisions& decisions) override {
+  void ended(Time now, Row /*job*/, std::int32_t cores, Time booked_until, Decisions& decisions) override {
     profile_.advance(now);
     release(now, booked_until, cores);
     react(now, decisions);
   }
 
-  void overdue(Time now, std::int32_t cores, Time booked_until, Decisions& decisions) override {
+  void overdue(Time now, Row /*job*/, std::int32_t cores, Time booked_until, Decisions& decisions) override {
     replan(now, booked_until, -cores, decisions);
   }
 
@@ -75,7 +76,7 @@ class Conservative final : public PoolPolicy {
   }
 
   std::vector<Waiting> waiting(Time now) override {
-    if (!rules_.priority.is_arrival_order()) sort_by_priority(now);
+    if (is_ranked_) sort_by_priority(now);
     std::vector<Waiting> all;
     for (const Booking& booking : bookings_) {
       for_each_job(booking, [&](Ticket ticket) {
@@ -92,6 +93,7 @@ class Conservative final : public PoolPolicy {
     Time queued;
     std::uint32_t arrival;
     std::uint64_t decision = 0;  ///< Jobs that start at one instant do so in the order that this was decided.
+    double score = 0;
   };
 
   /// Equal jobs that are neighbours in the queue and start together, as those of an array do, move as one.
@@ -129,8 +131,7 @@ class Conservative final : public PoolPolicy {
   }
 
   bool merge(Booking& before, const Booking& booking) {
-    if (before.start != booking.start || !is_alike(before, booking) || !rules_.priority.is_arrival_order())
-      return false;
+    if (before.start != booking.start || !is_alike(before, booking) || is_ranked_) return false;
     jobs_[before.last].next = booking.first;
     before.last = booking.last;
     before.count += booking.count;
@@ -178,7 +179,7 @@ class Conservative final : public PoolPolicy {
   void compress(Time now, Decisions& decisions) {
     if (openings_.empty()) return;
     const Openings earlier = std::exchange(openings_, {});
-    if (!rules_.priority.is_arrival_order()) sort_by_priority(now);
+    if (is_ranked_) sort_by_priority(now);
     // The list is rewritten in place. `kept` trails `next` once bookings have merged, and a split makes room first.
     std::size_t kept = 0;
     std::size_t step = 0;
@@ -225,9 +226,13 @@ class Conservative final : public PoolPolicy {
   }
 
   void sort_by_priority(Time now) {
-    std::ranges::sort(bookings_, {}, [&](const Booking& booking) {
-      const Job& job = jobs_[booking.first];
-      return std::pair(-rules_.priority.score(booking.cores, booking.estimate, now - job.queued), job.arrival);
+    for (const Booking& booking : bookings_) {
+      Job& job = jobs_[booking.first];
+      job.score = score_ ? score_({job.job, booking.cores, booking.estimate}, job.queued, now)
+                         : rules_.priority.score(booking.cores, booking.estimate, now - job.queued);
+    }
+    std::ranges::sort(bookings_, {}, [this](const Booking& booking) {
+      return std::pair(-jobs_[booking.first].score, jobs_[booking.first].arrival);
     });
   }
 
@@ -251,6 +256,8 @@ class Conservative final : public PoolPolicy {
   }
 
   SchedulerRules rules_;
+  QueueScore score_;
+  bool is_ranked_ = score_ || !rules_.priority.is_arrival_order();
   Profile profile_;
   Slots<Job> jobs_;
   std::vector<Booking> bookings_;  ///< In queue order.
@@ -264,8 +271,9 @@ class Conservative final : public PoolPolicy {
 
 }  // namespace
 
-std::unique_ptr<PoolPolicy> make_conservative_policy(const SchedulerRules& rules, std::int32_t cores) {
-  return std::make_unique<Conservative>(rules, cores);
+std::unique_ptr<PoolPolicy> make_conservative_policy(const SchedulerRules& rules, std::int32_t cores,
+                                                     QueueScore score) {
+  return std::make_unique<Conservative>(rules, cores, std::move(score));
 }
 
 }  // namespace gridwright

@@ -15,6 +15,10 @@ Obstacle PoolSite::obstacle(Row job) {
   found.ahead = self - queue.begin();
   describe_priority(rules_.priority, self->request.cores, self->request.estimate,
                     engine_.now() - ledger_.jobs().ready(job), found);
+  if (own_.priority) {
+    const double score = own_.score(ledger_.jobs())(self->request, ledger_.jobs().ready(job), engine_.now());
+    add_priority_term(found, own_.priority->name, score, 1);
+  }
 
   std::vector<Run> runs = running();
   std::int32_t idle = usable_cores_;
@@ -24,6 +28,12 @@ Obstacle PoolSite::obstacle(Row job) {
     found.detail = fmt::format("fewer than {} cores were free", self->request.cores);
     std::ranges::stable_sort(runs, std::greater(), &Run::cores);
     for (const Run& run : runs) found.jobs.push_back(run.job);
+    return found;
+  }
+
+  if (own_.scheduler) {
+    found.cause = "scheduler";
+    found.detail = "cores were free, but the scheduler did not start it";
     return found;
   }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -15,6 +16,9 @@ struct Request {
   std::int32_t cores;
   Seconds estimate;  ///< Above 0.
 };
+
+/// A waiting job's priority, in place of the weights of the rules.
+using QueueScore = std::function<double(const Request&, Time queued, Time now)>;
 
 /// A policy's own number for a waiting job.
 using Ticket = std::uint32_t;
@@ -45,10 +49,10 @@ class PoolPolicy {
   /// A waiting job has left.
   virtual void withdrawn(Time now, Ticket ticket, Decisions& decisions) = 0;
 
-  virtual void ended(Time now, std::int32_t cores, Time booked_until, Decisions& decisions) = 0;
+  virtual void ended(Time now, Row job, std::int32_t cores, Time booked_until, Decisions& decisions) = 0;
 
   /// A job whose booking ends now goes on. Nothing may be started in answer: other jobs may be overdue too.
-  virtual void overdue(Time now, std::int32_t cores, Time booked_until, Decisions& decisions) = 0;
+  virtual void overdue(Time now, Row job, std::int32_t cores, Time booked_until, Decisions& decisions) = 0;
 
   /// The pool has grown by `change` cores, or shrunk.
   virtual void resized(Time now, std::int32_t change, Decisions& decisions) = 0;
@@ -60,9 +64,11 @@ class PoolPolicy {
 };
 
 /// FCFS, and EASY backfilling with any number of reservations.
-std::unique_ptr<PoolPolicy> make_backfill_policy(const SchedulerRules& rules, std::int32_t cores);
+std::unique_ptr<PoolPolicy> make_backfill_policy(const SchedulerRules& rules, std::int32_t cores,
+                                                 QueueScore score = {});
 
 /// Every job is promised a start when it arrives, and that start only moves earlier.
-std::unique_ptr<PoolPolicy> make_conservative_policy(const SchedulerRules& rules, std::int32_t cores);
+std::unique_ptr<PoolPolicy> make_conservative_policy(const SchedulerRules& rules, std::int32_t cores,
+                                                     QueueScore score = {});
 
 }  // namespace gridwright

@@ -5,14 +5,14 @@
 namespace gridwright {
 
 PoolSite::PoolSite(Engine& engine, Ledger& ledger, Pool pool, const SchedulerRules& rules,
-                   std::shared_ptr<const Pace> pace)
+                   std::shared_ptr<const Pace> pace, OwnRules own)
     : Site(engine, ledger),
       pool_(pool),
       rules_(rules),
+      own_(std::move(own)),
       usable_cores_(pool.cores),
       times_(ledger, rules, std::move(pace)),
-      policy_(rules.policy == BatchPolicy::conservative ? make_conservative_policy(rules, pool.cores)
-                                                        : make_backfill_policy(rules, pool.cores)),
+      policy_(own_.pool_policy(rules, pool.cores, ledger.jobs())),
       alarm_(engine, Phase::last, Callback::to<&PoolSite::wake>(this)) {}
 
 inline void PoolSite::carry_out_decisions() {
@@ -29,7 +29,7 @@ inline void PoolSite::watch_booking(std::uint32_t slot) {
 
 inline void PoolSite::release(std::uint32_t slot) {
   Run& run = runs_[slot];
-  policy_->ended(engine_.now(), std::exchange(run.cores, 0), run.start + run.estimate, decisions_);
+  policy_->ended(engine_.now(), run.job, std::exchange(run.cores, 0), run.start + run.estimate, decisions_);
   runs_.remove(slot);
   carry_out_decisions();
 }
@@ -91,7 +91,7 @@ void PoolSite::finished(std::uint64_t slot) {
 void PoolSite::overdue(std::uint64_t slot) {
   Run& run = runs_[slot];
   run.estimate = times_.extended(run.estimate, times_.limit(run.job), run.start, engine_.now());
-  policy_->overdue(engine_.now(), run.cores, run.start + run.estimate, decisions_);
+  policy_->overdue(engine_.now(), run.job, run.cores, run.start + run.estimate, decisions_);
   watch_booking(slot);
   carry_out_decisions();
 }

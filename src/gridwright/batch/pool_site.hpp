@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include <gridwright/batch/pool_policy.hpp>
+#include <gridwright/batch/own/own_rules.hpp>
 #include <gridwright/batch/run_times.hpp>
 #include <gridwright/core/slots.hpp>
 #include <gridwright/engine/alarm.hpp>
@@ -15,7 +15,7 @@ namespace gridwright {
 class PoolSite final : public Site {
  public:
   PoolSite(Engine& engine, Ledger& ledger, Pool pool, const SchedulerRules& rules,
-           std::shared_ptr<const Pace> pace = nullptr);
+           std::shared_ptr<const Pace> pace = nullptr, OwnRules own = {});
 
   void submit(Row job) override;
   double withdraw(Row job) override;
@@ -47,6 +47,7 @@ class PoolSite final : public Site {
 
   Pool pool_;
   SchedulerRules rules_;
+  OwnRules own_;
   std::int32_t usable_cores_;
   RunTimes times_;
   std::unique_ptr<PoolPolicy> policy_;

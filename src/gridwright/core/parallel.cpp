@@ -4,12 +4,17 @@
 #include <oneapi/tbb/parallel_pipeline.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include <gridwright/core/interruption.hpp>
 #include <gridwright/core/parallel.hpp>
 
 namespace gridwright {
 
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& work) {
-  tbb::parallel_for(std::size_t{0}, count, work);
+  tbb::parallel_for(std::size_t{0}, count, [&, flag = Interruptible::flag()](std::size_t index) {
+    const Interruptible heeding(flag);
+    check_interruption();
+    work(index);
+  });
 }
 
 std::size_t pipeline_slots() {
@@ -22,7 +27,9 @@ void run_pipeline(const std::function<bool(std::size_t)>& fetch, const std::func
                   const std::function<void(std::size_t)>& deliver) {
   const std::size_t slots = pipeline_slots();
   std::size_t fetched = 0;
-  const auto first = [&](tbb::flow_control& control) {
+  const auto first = [&, flag = Interruptible::flag()](tbb::flow_control& control) {
+    const Interruptible heeding(flag);
+    check_interruption();
     const std::size_t slot = fetched++ % slots;
     if (!fetch(slot)) control.stop();
     return slot;

@@ -66,6 +66,15 @@ std::size_t Scope::choice_index(std::string_view name) const {
   return std::ranges::find(choices, setting.values().front()) - choices.begin();
 }
 
+const std::any* Scope::supplied(std::string_view name) const {
+  if (!has(name)) return nullptr;
+  const Settings& setting = node(name);
+  for (const Supplied& each : setting.declaration().supplied) {
+    if (setting.values().size() == 1 && setting.values().front() == each.value) return &each.meaning;
+  }
+  return nullptr;
+}
+
 Scope Scope::table(std::string_view name) const {
   Scope inner(table_->child(name, {}));
   if (outer_ != nullptr) inner.outer_ = &outer_->child(name, {});

@@ -37,6 +37,9 @@ class Scope {
     return static_cast<Enum>(choice_index(name));
   }
 
+  /// What a program has supplied for a setting's value; null if nothing. Does not count as reading it.
+  [[nodiscard]] const std::any* supplied(std::string_view name) const;
+
   [[nodiscard]] Scope table(std::string_view name) const;
   [[nodiscard]] std::vector<Scope> entries(std::string_view name) const;
 

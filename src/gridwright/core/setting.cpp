@@ -67,7 +67,8 @@ void describe_group(const Setting& group, const std::string& prefix, std::string
 
 const Setting* Setting::member(std::string_view member_name) const {
   const auto found = std::ranges::find(members, member_name, &Setting::name);
-  return found == members.end() ? nullptr : &*found;
+  if (found != members.end()) return &*found;
+  return !members.empty() && members.back().name == any_name ? &members.back() : nullptr;
 }
 
 double Setting::to_number(std::string_view text) const {
@@ -84,6 +85,7 @@ std::string Setting::checked(std::string_view text) const {
     for (const std::string_view option : choices) {
       if (equal_ignoring_case(option, trim(text))) return std::string(option);
     }
+    if (!choices.empty() && choices.back() == any_name) return std::string(text);
     throw InputError("unknown value {}; {}", quote(text), suggest(text, choices));
   }
   if (type == flag) return to_number(text) != 0 ? "true" : "false";

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <cstdint>
 #include <limits>
 #include <string>
@@ -25,6 +26,13 @@ enum class SettingType : std::uint8_t {
   open,     ///< A table of any keys, which another program's vocabulary gives meaning to.
 };
 
+/// What a program means by one value of a setting: a policy of its own, or jobs that it has in memory.
+struct Supplied {
+  std::string_view value;
+  std::any meaning;
+  std::string_view edition;  ///< Changes whenever the meaning may have.
+};
+
 /// The one declaration of a setting. It drives validation, `--set`, the resolved scenario and the reference page.
 struct Setting {
   std::string_view name;
@@ -38,6 +46,7 @@ struct Setting {
   bool must_be_positive = false;
   std::vector<std::string_view> choices;
   std::vector<Setting> members;
+  std::vector<Supplied> supplied;
 
   [[nodiscard]] bool is_group() const { return type >= SettingType::table; }
   [[nodiscard]] const Setting* member(std::string_view member_name) const;
@@ -51,6 +60,9 @@ struct Setting {
   /// What may be typed, for messages and the reference page: "a whole number from 1 to 64".
   [[nodiscard]] std::string expectation() const;
 };
+
+/// As the last of a setting's choices or members, stands for all others.
+inline constexpr std::string_view any_name = "*";
 
 /// A lower bound for numbers that may be negative.
 inline constexpr double any_sign = -std::numeric_limits<double>::infinity();

@@ -2,6 +2,7 @@
 #include <cassert>
 #include <stdexcept>
 
+#include <gridwright/core/interruption.hpp>
 #include <gridwright/engine/engine.hpp>
 #include <gridwright/engine/progress.hpp>
 
@@ -10,6 +11,7 @@ namespace {
 
 constexpr int slot_bits = 26;
 constexpr int sequence_bits = 36;
+constexpr std::uint64_t events_between_checks = 64;
 constexpr std::uint64_t slot_mask = (std::uint64_t{1} << slot_bits) - 1;
 
 constexpr std::uint64_t rank_of(Phase phase, std::uint64_t sequence, std::uint64_t slot) {
@@ -44,7 +46,10 @@ EventId Engine::schedule(Time time, Phase phase, Callback callback, std::uint64_
     free_slots_.push_back(slots_.size());
     slots_.emplace_back();
   }
-  if (++scheduled_ % events_between_reports == 0) pass_milestone({now_, scheduled_}, cursors_);
+  if (++scheduled_ % events_between_checks == 0) [[unlikely]] {
+    check_interruption();
+    if (scheduled_ % events_between_reports == 0) pass_milestone({now_, scheduled_}, cursors_);
+  }
   const std::uint32_t slot = free_slots_.back();
   free_slots_.pop_back();
   const std::uint64_t rank = rank_of(phase, scheduled_, slot);
@@ -80,6 +85,8 @@ bool Engine::step() {
     if (next_arrival_ == ~Key{0}) return false;
     Cursor& cursor = cursors_[next_cursor_];
     const std::size_t index = cursor.next++;
+    if (index % events_between_checks == 0) [[unlikely]]
+      check_interruption();
     now_ = cursor.times[index];
     find_next_arrival();
     if (index % events_between_reports == 0) pass_milestone({now_, scheduled_}, cursors_);

@@ -7,6 +7,7 @@
 #include <gridwright/formats/chunks.hpp>
 #include <gridwright/formats/csv.hpp>
 #include <gridwright/formats/job_csv.hpp>
+#include <gridwright/formats/job_rows.hpp>
 #include <gridwright/model/cell.hpp>
 
 namespace gridwright {
@@ -14,33 +15,6 @@ namespace {
 
 std::optional<CsvHeader> find_header(std::string_view head) {
   return find_csv_header(head, [](std::string_view name) { return find_job_column(name) != nullptr; });
-}
-
-/// Which column each cell of a row belongs to; null for one that is ignored or has no name.
-std::vector<const JobColumn*> map_columns(const CsvHeader& header, const Place& place, const ReadOptions& options,
-                                          Log& log) {
-  std::vector<const JobColumn*> columns;
-  for (const std::string& name : header.names) {
-    const bool is_ignored = std::ranges::any_of(
-        options.ignore_columns, [&](const std::string& ignored) { return equal_ignoring_case(ignored, name); });
-    const JobColumn* column = is_ignored ? nullptr : find_job_column(name);
-    if (is_ignored) log.ignored.push_back(fmt::format("column {}: named in workload.ignore_columns", quote(name)));
-    if (column == nullptr && !is_ignored && !name.empty()) {
-      throw InputError(place, "unknown column {}; {} (to leave it out, name it in workload.ignore_columns)",
-                       quote(name), suggest_job_column(name));
-    }
-    if (const auto twin = std::ranges::find(columns, column); column != nullptr && twin != columns.end()) {
-      throw InputError(place, "columns {} and {} both mean '{}'; name one in workload.ignore_columns",
-                       quote(header.names[twin - columns.begin()]), quote(name), column->name);
-    }
-    columns.push_back(column);
-  }
-  const auto has = [&](std::string_view name) { return std::ranges::count(columns, find_job_column(name)) > 0; };
-  if (!has("submit")) throw InputError(place, "a job table needs a 'submit' column");
-  if (!has("runtime") && !has("work") && !(has("start") && has("end"))) {
-    throw InputError(place, "a job table needs a 'runtime' or 'work' column, or 'start' and 'end'");
-  }
-  return columns;
 }
 
 /// A title may stand above the header, but jobs there would be lost: the file was sorted, or joined to another.
@@ -125,7 +99,7 @@ class JobRows {
         throw InputError("cell {} ({}) has no column in the header", i + 1, quote(cells[i]));
       }
       if (column->is_textual()) {
-        set_text(*column, jobs, row, cells[i]);
+        set_job_text(*column, jobs, row, unguarded_csv_text(cells[i]));
       } else if (const double value = number(*column, cells[i], scratch); column == submit_) {
         submit = Time(value);
       } else if (is_known(value)) {
@@ -135,36 +109,15 @@ class JobRows {
     finish_job(jobs, row, submit);
   }
 
-  static void finish_job(JobTable& jobs, Row row, Time submit) {
-    if (!is_known(submit)) throw InputError("submit is empty");
-    if (jobs.end[row] < jobs.start[row]) throw InputError("the job ends before it starts");
-    if (!is_known(jobs.runtime[row]) && !is_known(jobs.work[row]) && is_known(jobs.end[row] - jobs.start[row])) {
-      jobs.runtime.set(row, std::max(0.0, jobs.end[row] - jobs.start[row] - known_or(jobs.suspended[row], 0)));
-    }
-    if (jobs.nodes[row] > 1 && !is_known(jobs.cores[row]) && !is_known(jobs.allocated_cores[row]))
-      jobs.cores.set(row, jobs.nodes[row]);
-    jobs.submit.set(row, submit);
-  }
-
-  static void set_text(const JobColumn& column, JobTable& jobs, Row row, std::string_view cell) {
-    if (const auto* names = std::get_if<NameColumn JobTable::*>(&column.member)) {
-      (jobs.**names).set(row, unguarded_csv_text(cell));
-    } else if (const auto* texts = std::get_if<TextColumn JobTable::*>(&column.member)) {
-      (jobs.**texts).set(row, unguarded_csv_text(cell));
-    } else {
-      jobs.state.set(row, parse_state_cell(cell));
-    }
-  }
-
   double number(const JobColumn& column, std::string_view cell, std::string& scratch) {
     if (const double value = plain_digits(cell); value >= 0 && is_valid_cell(column.type, value)) return value;
     if (!is_digit(cell.front())) {
-      if (column.name == "limit" && is_one_of(cell, "unlimited infinite inf partition_limit")) return forever;
+      if (const auto limit = column.name == "limit" ? special_limit(cell) : std::nullopt) return *limit;
       if (column.name == "exclusive" && is_one_of(cell, "user mcs topo")) {
         has_partly_exclusive_ = true;
         return 1;
       }
-      if (is_missing_cell(cell) || (column.name == "limit" && cell == "-1")) return unknown<double>;
+      if (is_missing_cell(cell)) return unknown<double>;
     }
     try {
       if (column.type == CellType::instant) {
@@ -198,7 +151,7 @@ Log read_job_csv(Input& input, const ReadOptions& options) {
   check_title(input, *header);
   Log log;
   const char separator = header->separator;
-  std::vector<const JobColumn*> columns = map_columns(*header, {input.name(), header->line}, options, log);
+  std::vector<const JobColumn*> columns = map_job_columns(header->names, {input.name(), header->line}, options, log);
   if (header->line > 1) log.ignored.push_back(fmt::format("the text above the header on line {}", header->line));
   input.skip(header->length);
 

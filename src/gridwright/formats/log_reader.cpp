@@ -11,6 +11,7 @@
 #include <gridwright/formats/batsim.hpp>
 #include <gridwright/formats/datum_text.hpp>
 #include <gridwright/formats/job_csv.hpp>
+#include <gridwright/formats/job_rows.hpp>
 #include <gridwright/formats/log_reader.hpp>
 #include <gridwright/formats/logs/log_format.hpp>
 #include <gridwright/formats/logs/repeats.hpp>
@@ -85,13 +86,6 @@ void list_folder(const fs::path& folder, std::vector<std::string>& files, std::v
       files.push_back(entry.path().string());
     }
   }
-}
-
-/// No clock that begins with its log reads sixteen years at the first job.
-bool has_unix_times(const JobTable& jobs) {
-  constexpr Seconds earliest = 5e8;
-  return jobs.size() > 0 &&
-         std::ranges::all_of(jobs.submit.values(), [](Time submit) { return submit.seconds() >= earliest; });
 }
 
 /// Gathers any number of files into one log.

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <numeric>
-#include <stdexcept>
 
 #include <fmt/core.h>
 
+#include <gridwright/core/error.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/grid/plan.hpp>
 
@@ -29,6 +29,8 @@ void Plan::open(Time now, std::vector<JobNeed> needs, double budget_left) {
 }
 
 void Plan::requote(std::uint32_t site) {
+  if (site >= sites_.size())
+    throw InputError("the strategy named site {}, but its sites are 0 to {}", site, sites_.size() - 1);
   Prospect& prospect = sites_[site];
   prospect.offer = quote_(site);
   prospect.round = round_;
@@ -102,13 +104,22 @@ void Plan::occupy(std::uint32_t site, std::int32_t cores, Seconds length) {
                   release);
 }
 
+std::string Plan::objection(const JobNeed& need, std::uint32_t site) {
+  if (is_assigned(need)) return "the job has a site already";
+  const Offer& terms = offer(site);
+  const std::string name = quote(terms.site->name);
+  if (terms.cores <= 0) return name + " is down";
+  if (terms.cost(need) > budget_left_)
+    return fmt::format("it would cost {:g} at {}, and {:g} of the budget is left", terms.cost(need), name,
+                       budget_left_);
+  return name + (terms.transfer_time(need) < forever ? " cannot run it" : " cannot be reached");
+}
+
 void Plan::assign(const JobNeed& need, std::uint32_t site) {
   const bool is_listed = std::less_equal()(needs_.data(), &need) && std::less()(&need, needs_.data() + needs_.size());
-  if (!is_listed || is_assigned(need) || site >= sites_.size() || !allows(need, site)) {
-    throw std::invalid_argument(
-        fmt::format("the strategy may not give job {} to site {}: the job is placed already, or the site is down, "
-                    "unfit or too dear",
-                    quote(table_.id[need.job]), site));
+  if (!is_listed || is_assigned(need) || !allows(need, site)) {
+    throw InputError("the strategy may not give job {} to site {}: {}", quote(table_.id[need.job]), site,
+                     is_listed ? objection(need, site) : "the job is not one of this plan's");
   }
   Offer& terms = sites_[site].offer;
   is_assigned_[&need - needs_.data()] = true;

@@ -60,6 +60,8 @@ class Plan {
   /// Shortest first for a strategy that plans ahead, else in order of arrival.
   [[nodiscard]] std::span<const JobNeed> jobs() const { return needs_; }
   [[nodiscard]] std::uint32_t site_count() const { return sites_.size(); }
+  [[nodiscard]] const JobTable& table() const { return table_; }
+  [[nodiscard]] Time now() const { return now_; }
   [[nodiscard]] Time deadline() const { return deadline_; }
   [[nodiscard]] double budget_left() const { return budget_left_; }
   [[nodiscard]] Random& random() { return random_; }
@@ -78,7 +80,7 @@ class Plan {
   /// Whether the site has no time left before the deadline for any job that is as long as this one.
   [[nodiscard]] bool is_full(const JobNeed& need, std::uint32_t site);
 
-  /// `need` must be an item of `jobs()`. Throws std::invalid_argument if it has a site already, or `allows` objects.
+  /// `need` must be an item of `jobs()`. Throws InputError if it has a site already, or `allows` objects.
   void assign(const JobNeed& need, std::uint32_t site);
 
   // For the broker.
@@ -110,12 +112,13 @@ class Plan {
   };
 
   Prospect& current(std::uint32_t site) {
-    if (sites_[site].round != round_) [[unlikely]]
+    if (site >= sites_.size() || sites_[site].round != round_) [[unlikely]]
       requote(site);
     return sites_[site];
   }
 
   void requote(std::uint32_t site);
+  [[nodiscard]] std::string objection(const JobNeed& need, std::uint32_t site);
   [[nodiscard]] Time free_at(const Prospect& prospect, std::int32_t cores) const;
 
   const JobTable& table_;

@@ -3,7 +3,7 @@ pkg_check_modules(CBC REQUIRED IMPORTED_TARGET GLOBAL cbc)
 find_library(METIS_LIBRARY metis REQUIRED)
 find_path(METIS_INCLUDE_DIR metis.h REQUIRED)
 
-gridwright_module(place USES model search LIBRARIES Boost::headers ${METIS_LIBRARY})
+gridwright_module(place USES model search LIBRARIES Boost::headers ${METIS_LIBRARY} ${CMAKE_DL_LIBS})
 target_include_directories(gridwright_place SYSTEM PRIVATE ${METIS_INCLUDE_DIR})
 # At -O2 these loops over rows of a table are not vectorised.
 set_property(SOURCE allocation/annealing.cpp allocation/bounds.cpp allocation/quadratic.cpp

@@ -6,6 +6,7 @@
 #include <gridwright/core/version.hpp>
 #include <gridwright/formats/settings_toml.hpp>
 #include <gridwright/report/provenance.hpp>
+#include <gridwright/study/own/policy_keys.hpp>
 
 namespace gridwright {
 namespace {
@@ -95,7 +96,7 @@ std::string setting_text(const Datum& value) {
 }
 
 Settings scenario_of(const Source& source) {
-  Settings settings(scenario_declaration());
+  Settings settings(declaration_of_any_program());
   Input text(source.label + "/scenario.toml", source.file("scenario.toml"));
   read_settings(text, "", settings);
   return settings;

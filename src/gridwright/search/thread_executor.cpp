@@ -7,6 +7,7 @@
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
 
+#include <gridwright/core/interruption.hpp>
 #include <gridwright/search/executor.hpp>
 
 namespace gridwright {
@@ -15,7 +16,8 @@ namespace {
 /// Keeps up to `width` tasks under way: whichever thread ends one starts the next.
 class Relay {
  public:
-  Relay(const Tasks& tasks, std::size_t width) : tasks_(tasks), width_(width) {}
+  Relay(const Tasks& tasks, std::size_t width, const std::atomic<bool>* interruption)
+      : tasks_(tasks), width_(width), interruption_(interruption) {}
 
   void run() {
     guarded([this] {
@@ -48,6 +50,7 @@ class Relay {
   template <class Step>
   void guarded(Step step) {
     try {
+      const Interruptible heeding(interruption_);
       step();
     } catch (...) {
       const std::scoped_lock lock(mutex_);
@@ -57,6 +60,7 @@ class Relay {
 
   const Tasks& tasks_;
   std::size_t width_;
+  const std::atomic<bool>* interruption_;
   std::size_t under_way_ = 0;
   std::exception_ptr fault_;
   std::mutex mutex_;
@@ -81,8 +85,9 @@ ThreadExecutor::ThreadExecutor(std::size_t threads)
 ThreadExecutor::~ThreadExecutor() = default;
 
 void ThreadExecutor::run(const Tasks& tasks) {
+  const std::atomic<bool>* interruption = Interruptible::flag();
   // Without isolation, a task that waits for tasks of its own would pick up its siblings and end only after them.
-  threads_->arena.execute([&] { tbb::this_task_arena::isolate([&] { Relay(tasks, workers()).run(); }); });
+  threads_->arena.execute([&] { tbb::this_task_arena::isolate([&] { Relay(tasks, workers(), interruption).run(); }); });
 }
 
 std::size_t ThreadExecutor::workers() const { return threads_->arena.max_concurrency(); }

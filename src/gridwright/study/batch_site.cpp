@@ -5,6 +5,7 @@
 #include <gridwright/analysis/metrics.hpp>
 #include <gridwright/batch/cluster/cluster_site.hpp>
 #include <gridwright/batch/cluster/node_backfill.hpp>
+#include <gridwright/batch/own/own_cluster_policy.hpp>
 #include <gridwright/batch/pool_site.hpp>
 #include <gridwright/core/host_list.hpp>
 #include <gridwright/core/text.hpp>
@@ -77,6 +78,11 @@ class SitePlanner {
                                      join(columns, ", ")));
   }
 
+  [[nodiscard]] OwnRules own_rules() const {
+    const bool draws = scheduler_.supplied("policy") != nullptr;
+    return read_own_rules(scheduler_, Random(draws ? scenario_.integer("seed") : 0, "scheduler of " + name_));
+  }
+
   SitePlan plan_pool() {
     double cores = 0;
     for (const Scope& entry : nodes_) cores += entry.number("count") * entry.number("cores");
@@ -90,8 +96,8 @@ class SitePlanner {
     const Pool pool{static_cast<std::int32_t>(cores), nodes_.empty() ? 1 : nodes_.front().number("speed")};
     const SchedulerRules rules = read_scheduler_rules(scheduler_, estimates_, false);
     return {name_, policy_, pool.cores,
-            [pool, rules, pace = pace_](Engine& engine, Ledger& ledger) {
-              return std::make_unique<PoolSite>(engine, ledger, pool, rules, pace);
+            [pool, rules, own = own_rules(), pace = pace_](Engine& engine, Ledger& ledger) {
+              return std::make_unique<PoolSite>(engine, ledger, pool, rules, pace, own);
             },
             [pool, rules, pace = pace_](const JobTable& runs) {
               return audit_pool(runs, pool, rules.overrun, pace == nullptr);
@@ -147,13 +153,18 @@ class SitePlanner {
     SchedulerRules rules = uses_own_scheduler ? SchedulerRules{.estimates = estimates_}
                                               : read_scheduler_rules(scheduler_, estimates_, true);
     rules.overrun = config_.dialect != nullptr ? scheduler_.number_or("overrun", configuration.overrun) : rules.overrun;
-    const PolicyFactory policy = uses_own_scheduler ? configuration.policy : node_backfill_policy(rules);
+    const auto policy_for = [rules, own = uses_own_scheduler ? OwnRules() : own_rules(),
+                             configured = uses_own_scheduler ? configuration.policy : nullptr](const JobTable& jobs) {
+      if (configured) return configured;
+      return own.scheduler ? own_cluster_policy(own, rules.node_choice, jobs)
+                           : node_backfill_policy(rules, own.score(jobs));
+    };
     const auto machine = std::make_shared<const Cluster>(std::move(cluster));
     return {name_,
             policy_,
             static_cast<std::int32_t>(machine->cores()),
-            [machine, rules, policy, pace = pace_](Engine& engine, Ledger& ledger) {
-              return std::make_unique<ClusterSite>(engine, ledger, machine, rules, policy, pace);
+            [machine, rules, policy_for, pace = pace_](Engine& engine, Ledger& ledger) {
+              return std::make_unique<ClusterSite>(engine, ledger, machine, rules, policy_for(ledger.jobs()), pace);
             },
             [machine, rules, pace = pace_](const JobTable& runs) {
               return audit_cluster(runs, *machine, rules, pace == nullptr);

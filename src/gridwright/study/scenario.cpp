@@ -46,8 +46,8 @@ const Setting& scenario_declaration() {
 
 bool is_scenario_file(const std::string& path) { return to_lower(path).ends_with(".toml") || is_optorsim_file(path); }
 
-Settings read_scenario(std::span<const std::string> inputs) {
-  Settings settings(scenario_declaration());
+Settings read_scenario(std::span<const std::string> inputs, const Setting& declaration) {
+  Settings settings(declaration);
   std::vector<std::string> logs;
   std::vector<std::string> platforms;
   std::vector<std::string> workflows;

@@ -15,7 +15,7 @@ const Setting& scenario_declaration();
 bool is_scenario_file(const std::string& path);
 
 /// The settings that a command's inputs give: at most one scenario file, and any logs as its workload.
-Settings read_scenario(std::span<const std::string> inputs);
+Settings read_scenario(std::span<const std::string> inputs, const Setting& declaration = scenario_declaration());
 
 /// An option that is valid, but has no effect on the model.
 class IdleSetting : public InputError {

@@ -1,3 +1,4 @@
+#include <gridwright/core/own_choice.hpp>
 #include <gridwright/study/dialect.hpp>
 #include <gridwright/study/scheduler_settings.hpp>
 
@@ -12,7 +13,12 @@ Setting weight(std::string_view name, std::string_view fallback, std::string_vie
 
 enum class Order : std::uint8_t { priority, fcfs, shortest, xfactor };
 
+bool has_own_order(const Scope& scheduler) {
+  return scheduler.supplied("policy") != nullptr || scheduler.supplied("order") != nullptr;
+}
+
 PriorityWeights read_weights(const Scope& scheduler) {
+  if (has_own_order(scheduler)) return {.queue_minutes = 0};
   switch (scheduler.choice<Order>("order")) {
     case Order::fcfs:
       return {};
@@ -29,8 +35,8 @@ PriorityWeights read_weights(const Scope& scheduler) {
 
 void read_node_rules(const Scope& scheduler, SchedulerRules& rules) {
   rules.node_choice = scheduler.choice<NodeChoice>("node_choice");
-  rules.preemption = scheduler.choice<Preemption>("preemption");
-  if (scheduler.choice<Order>("order") != Order::priority) return;
+  if (scheduler.supplied("policy") == nullptr) rules.preemption = scheduler.choice<Preemption>("preemption");
+  if (has_own_order(scheduler) || scheduler.choice<Order>("order") != Order::priority) return;
   rules.staging_weight = scheduler.table("priority").number("staging_minutes");
   FairShareRules& share = rules.fair_share;
   share.weight = scheduler.table("priority").number("fair_share");
@@ -119,7 +125,7 @@ bool asks_for_nodes(const Scope& scheduler) {
 
 SchedulerRules read_scheduler_rules(const Scope& scheduler, Estimates estimates, bool is_on_nodes) {
   SchedulerRules rules;
-  rules.policy = scheduler.choice<BatchPolicy>("policy");
+  rules.policy = scheduler.supplied("policy") != nullptr ? BatchPolicy::fcfs : scheduler.choice<BatchPolicy>("policy");
   if (rules.policy == BatchPolicy::easy) {
     rules.reservation_depth = static_cast<std::int32_t>(scheduler.integer("reservation_depth"));
     rules.backfill_order = scheduler.choice<BackfillOrder>("backfill_order");
@@ -133,6 +139,12 @@ SchedulerRules read_scheduler_rules(const Scope& scheduler, Estimates estimates,
   rules.priority = read_weights(scheduler);
   rules.estimates = estimates;
   return rules;
+}
+
+OwnRules read_own_rules(const Scope& scheduler, Random random) {
+  OwnRules own{.scheduler = own_choice<SchedulerKind>(scheduler, "policy"), .random = random};
+  if (!own.scheduler) own.priority = own_choice<PriorityKind>(scheduler, "order");
+  return own;
 }
 
 }  // namespace gridwright

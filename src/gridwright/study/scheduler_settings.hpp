@@ -1,5 +1,6 @@
 #pragma once
 
+#include <gridwright/batch/own/own_rules.hpp>
 #include <gridwright/core/scope.hpp>
 #include <gridwright/model/scheduler_rules.hpp>
 
@@ -12,5 +13,8 @@ bool asks_for_nodes(const Scope& scheduler);
 
 /// For FCFS, EASY and conservative backfilling.
 SchedulerRules read_scheduler_rules(const Scope& scheduler, Estimates estimates, bool is_on_nodes);
+
+/// The scheduler or priority function of one's own that is chosen, if any.
+OwnRules read_own_rules(const Scope& scheduler, Random random);
 
 }  // namespace gridwright

@@ -34,7 +34,8 @@ Result simulate(Settings& settings, const SimulateOptions& options) {
   save_result(*options.folder, settings, result);
   if (std::ranges::count(scenario.table("workload").list("file"), "-") > 0)
     options.on_notices(
-        {"the jobs came from standard input, so scenario.toml repeats the run only if it is given the same"});
+        {fmt::format("the jobs came from {}, so scenario.toml repeats the run only if it is given the same",
+                     scenario.table("workload").supplied("file") != nullptr ? "memory" : "standard input")});
   return result;
 }
 

@@ -20,6 +20,7 @@ constexpr std::array<std::string_view, 4> charge_names{"higher", "allocated", "c
 constexpr std::array<std::string_view, 6> run_details{"user", "account", "queue", "state", "start", "cores"};
 
 Log read_for(const UsageRequest& request) {
+  if (request.in_memory) return *request.in_memory;
   ReadOptions options = request.reading;
   const bool may_need_any = !request.filter.empty();
   const bool has_rates = !request.rates_file.empty();
@@ -159,6 +160,13 @@ UsageStudy::UsageStudy(const UsageRequest& request)
       rates_(rates_for(request, log_)),
       query_(query_for(request, log_, rates_)),
       report_(log_.jobs, query_) {}
+
+Datum UsageStudy::overview() const {
+  Datum rest = Datum().set("total", total());
+  if (Datum sum = others(); !sum.is_null()) rest.set("others", std::move(sum));
+  if (Datum list = allocations(); !list.items().empty()) rest.set("allocations", std::move(list));
+  return rest.set("overruns", overruns()).merge(terms());
+}
 
 Datum UsageStudy::moment(Time time) const {
   if (!log_.jobs.origin || !std::isfinite(time.seconds())) return time.seconds();

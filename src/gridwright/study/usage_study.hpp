@@ -16,6 +16,7 @@ namespace gridwright {
 /// A question about usage, as a user puts it. Empty text leaves a choice at its default.
 struct UsageRequest {
   std::vector<std::string> logs;
+  std::optional<Log> in_memory;  ///< In place of the logs.
   ReadOptions reading;
   std::string from;
   std::string to;
@@ -61,6 +62,9 @@ class UsageStudy {
 
   /// A list of the runs that are furthest above their allocation.
   [[nodiscard]] Datum overruns() const;
+
+  /// All but the rows: the total, those three, and the terms.
+  [[nodiscard]] Datum overview() const;
 
   [[nodiscard]] std::vector<std::string> notices() const;
 

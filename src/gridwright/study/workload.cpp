@@ -2,6 +2,7 @@
 #include <array>
 #include <utility>
 
+#include <gridwright/core/own_choice.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/formats/log_reader.hpp>
 #include <gridwright/model/cluster/task_group.hpp>
@@ -115,8 +116,14 @@ ReadOptions read_options(const Scope& scenario) {
           {.hosts = workload.has("from")}};
 }
 
+std::optional<Log> jobs_in_memory(const Scope& scenario) {
+  const std::any* supplied = scenario.table("workload").supplied("file");
+  return supplied == nullptr ? std::nullopt : std::optional(std::any_cast<const OwnChoice<Log>&>(*supplied)(scenario));
+}
+
 Log read_workload_files(const Scope& scenario) {
   const Scope workload = scenario.table("workload");
+  if (std::optional<Log> in_memory = jobs_in_memory(scenario)) return std::move(*in_memory);
   if (workload.has("file")) return read_logs(workload.list("file"), read_options(scenario));
   if (workload.has("generator")) return {};
   const std::string named = configured_workload(scenario);

@@ -39,6 +39,9 @@ Setting workload_setting();
 
 ReadOptions read_options(const Scope& scenario);
 
+/// Nothing unless `workload.file` stands for jobs that the program has supplied.
+std::optional<Log> jobs_in_memory(const Scope& scenario);
+
 Log read_workload_files(const Scope& scenario);
 Log with_generated_jobs(const Scope& scenario, Log files);
 

@@ -5,6 +5,8 @@
 #include <gridwright/batch/cluster/site_priority.hpp>
 #include <gridwright/batch/fifo_queue.hpp>
 #include <gridwright/batch/ranked_queue.hpp>
+#include <gridwright/batch/scored_queue.hpp>
+#include <gridwright/batch/weighted_priority.hpp>
 
 namespace gridwright {
 namespace {
@@ -15,12 +17,13 @@ constexpr HoldId no_plan = std::numeric_limits<HoldId>::max();
 template <class Queue>
 class NodeBackfill final : public ClusterPolicy {
  public:
-  NodeBackfill(SchedulerRules rules, ClusterState& state, Dispatcher& dispatcher)
+  NodeBackfill(SchedulerRules rules, ClusterState& state, Dispatcher& dispatcher, Queue queue, QueueScore score = {})
       : rules_(std::move(rules)),
+        score_(std::move(score)),
         state_(state),
         dispatcher_(dispatcher),
         priority_(rules_, state),
-        queue_(rules_.priority) {
+        queue_(std::move(queue)) {
     NodeOrder order = node_order(rules_.node_choice, state.cluster);
     order.planned = NodeOrder::Planned::fill;
     state.search.set_order(std::move(order));
@@ -83,7 +86,10 @@ class NodeBackfill final : public ClusterPolicy {
       if (!ahead.empty()) found.jobs = {state_.jobs[ahead.front()].row};
     }
     found.ahead = ahead.size();
-    priority_.describe(state_.jobs[id], found);
+    const ClusterJob& job = state_.jobs[id];
+    priority_.describe(job, found);
+    if (score_)
+      add_priority_term(found, "own", score_({id, job.demand.cores, job.estimate}, job.queued, state_.now()), 1);
     return found;
   }
 
@@ -236,6 +242,7 @@ class NodeBackfill final : public ClusterPolicy {
   }
 
   SchedulerRules rules_;
+  QueueScore score_;
   ClusterState& state_;
   Dispatcher& dispatcher_;
   SitePriority priority_;
@@ -251,12 +258,20 @@ class NodeBackfill final : public ClusterPolicy {
 
 }  // namespace
 
-PolicyFactory node_backfill_policy(const SchedulerRules& rules) {
-  return [rules](ClusterState& state, Dispatcher& dispatcher) -> std::unique_ptr<ClusterPolicy> {
-    if (rules.priority.is_arrival_order() && !SitePriority::matters(rules, state.cluster)) {
-      return std::make_unique<NodeBackfill<FifoQueue>>(rules, state, dispatcher);
+PolicyFactory node_backfill_policy(const SchedulerRules& rules, QueueScore score) {
+  return [rules, by_row = std::move(score)](ClusterState& state,
+                                            Dispatcher& dispatcher) -> std::unique_ptr<ClusterPolicy> {
+    if (by_row) {
+      const QueueScore by_id = [by_row, &state](Request request, Time /*requeued*/, Time now) {
+        const ClusterJob& job = state.jobs[request.job];
+        return by_row({job.row, request.cores, request.estimate}, job.queued, now);
+      };
+      return std::make_unique<NodeBackfill<ScoredQueue>>(rules, state, dispatcher, ScoredQueue(by_id), by_id);
     }
-    return std::make_unique<NodeBackfill<RankedQueue>>(rules, state, dispatcher);
+    if (rules.priority.is_arrival_order() && !SitePriority::matters(rules, state.cluster)) {
+      return std::make_unique<NodeBackfill<FifoQueue>>(rules, state, dispatcher, FifoQueue(rules.priority));
+    }
+    return std::make_unique<NodeBackfill<RankedQueue>>(rules, state, dispatcher, RankedQueue(rules.priority));
   };
 }
 

@@ -74,7 +74,7 @@ struct BalancerKind {
   std::string_view name;
   Sight sight;
   Action action;
-  BalancerMaker (*configure)(const Parameters&);
+  std::function<BalancerMaker(const Parameters&)> configure;
 
   [[nodiscard]] bool is_central() const { return sight >= Sight::connections; }
 };

@@ -5,7 +5,7 @@
 namespace gridwright::balancing {
 
 std::span<const BalancerKind> balancer_kinds() {
-  static constexpr auto kinds = std::to_array<BalancerKind>({
+  static const auto kinds = std::to_array<BalancerKind>({
       {"best-of-d", Sight::loads, Action::places, configure_best_of},
       {"none", Sight::nothing, Action::places, configure_none},
       {"random", Sight::loads, Action::places, configure_random},

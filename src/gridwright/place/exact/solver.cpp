@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <system_error>
 
+#include <dlfcn.h>
+#include <link.h>
 #include <poll.h>
 #include <spawn.h>
 #include <sys/socket.h>
@@ -15,11 +17,19 @@
 namespace gridwright {
 namespace {
 
+/// The program or the shared library that this code is part of.
+std::filesystem::path own_file() {
+  Dl_info symbol;
+  link_map* object = nullptr;
+  dladdr1(reinterpret_cast<void*>(&own_file), &symbol, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP);
+  return *object->l_name != 0 ? object->l_name : std::filesystem::read_symlink("/proc/self/exe");
+}
+
 /// The running solver, whose standard input is a socket to us.
 class SolverProcess {
  public:
   SolverProcess() {
-    std::string path = std::filesystem::read_symlink("/proc/self/exe").replace_filename("gridwright-cbc");
+    std::string path = own_file().replace_filename("gridwright-cbc");
     std::array<int, 2> ends{};
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
       throw std::system_error(errno, std::generic_category(), "cannot open a socket to the solver");

@@ -2,6 +2,7 @@
 #include <bit>
 #include <cmath>
 
+#include <gridwright/core/own_choice.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/grid/balancing/balancer.hpp>
@@ -20,7 +21,7 @@ class SetupReader {
         settings_(scenario.table("balancing")),
         jobs_(workload.jobs),
         notices_(notices),
-        kind_(balancer_kinds()[settings_.choice<std::size_t>("policy")]) {}
+        kind_(chosen_kind(settings_, "policy", balancer_kinds())) {}
 
   Setup read() && {
     setup_.seed = static_cast<std::uint64_t>(scenario_.integer("seed"));
@@ -291,7 +292,7 @@ class SetupReader {
   Scope settings_;
   const JobTable& jobs_;
   std::vector<std::string>& notices_;
-  const BalancerKind& kind_;
+  BalancerKind kind_;
   Setup setup_;
   Names names_;
   Seconds span_ = 0;       ///< From the first arrival to the last end, if tasks were spread evenly.

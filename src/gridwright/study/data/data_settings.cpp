@@ -1,3 +1,4 @@
+#include <gridwright/core/own_choice.hpp>
 #include <gridwright/study/data/data_settings.hpp>
 #include <gridwright/study/grid/broker_settings.hpp>
 
@@ -143,9 +144,9 @@ DataRules read_data_rules(const Scope& data) {
   const bool is_tree = rules.replication == Replication::tree;
   // In a tree the cost function decides on copies, unless an optimiser is asked for too.
   rules.optimiser = is_tree && !data.has("optimiser") ? OptimiserKind{"none", make_no_copies_optimiser}
-                                                      : optimiser_kinds()[data.choice<std::size_t>("optimiser")];
+                                                      : chosen_kind(data, "optimiser", optimiser_kinds());
   rules.window = data.number("window");
-  if (is_tree) rules.cost = replication_cost_kinds()[data.choice<std::size_t>("cost")];
+  if (is_tree) rules.cost = chosen_kind(data, "cost", replication_cost_kinds());
   if (!is_tree && rules.replication != Replication::none) {
     rules.threshold = static_cast<std::int32_t>(data.integer("threshold"));
   }

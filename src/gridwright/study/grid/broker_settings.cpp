@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <gridwright/core/own_choice.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/study/grid/broker_settings.hpp>
 #include <gridwright/study/grid/site_conditions.hpp>
@@ -63,7 +64,7 @@ std::vector<Scope> own_settings(const Scope& broker, const Names& users) {
 }
 
 void read_experiment(const Scope& broker, const Scope& own, const GridSetup& setup, Experiment& experiment) {
-  experiment.strategy = strategy_kinds()[broker.choice<std::size_t>("strategy")];
+  experiment.strategy = chosen_kind(broker, "strategy", strategy_kinds());
   experiment.deadline = read_allowance(broker, own, "deadline");
   experiment.budget = read_allowance(broker, own, "budget");
   experiment.jobs_per_core =
@@ -124,8 +125,8 @@ Setting information_setting() {
 }
 
 InformationRules read_information(const Scope& settings) {
-  InformationRules rules{settings.number("interval"), predictor_kinds()[settings.choice<std::size_t>("predictor")]};
-  if (rules.predictor.name == "last") return rules;
+  InformationRules rules{settings.number("interval"), chosen_kind(settings, "predictor", predictor_kinds())};
+  if (rules.predictor.name == "last" || settings.supplied("predictor") != nullptr) return rules;
   if (rules.predictor.name != "smoothing") rules.options.window = settings.integer("window");
   if (rules.predictor.name != "average") rules.options.smoothing = settings.number("smoothing");
   return rules;

@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include <gridwright/core/random.hpp>
+#include <gridwright/core/text.hpp>
 #include <gridwright/core/version.hpp>
 #include <gridwright/model/job_columns.hpp>
 #include <gridwright/study/result_files.hpp>
@@ -33,11 +34,20 @@ class Digest {
     }
   }
 
+  /// Of the policy of one's own that a value names, if it does.
+  void add_edition(const Setting& setting, std::string_view value) {
+    for (const Supplied& own : setting.supplied) {
+      if (setting.type != SettingType::choice || !equal_ignoring_case(own.value, value)) continue;
+      own.edition.empty() ? add_file("/proc/self/exe") : add(own.edition);
+    }
+  }
+
   /// Options may come in any order, but that of entries matters.
   void add(const Settings& settings) {
     add(settings.key());
     for (const std::string& value : settings.values())
       settings.declaration().type == SettingType::path ? add_file(value) : add(value);
+    for (const std::string& value : settings.values()) add_edition(settings.declaration(), value);
     std::vector<const Settings*> children = settings.children();
     if (!settings.is_entry_list()) std::ranges::sort(children, {}, &Settings::name);
     for (const Settings* child : children) add(*child);
@@ -69,7 +79,11 @@ std::string fingerprint(const Variants& variants) {
   digest.add(variants.files({}).jobs);
   for (const Axis& axis : variants.axes()) {
     digest.add(axis.key());
-    for (std::size_t i = 0; i < axis.size(); ++i) digest.add(axis.value(i));
+    const Setting& setting = Settings(variants.scenario().declaration()).at(axis.key(), {}).declaration();
+    for (std::size_t i = 0; i < axis.size(); ++i) {
+      digest.add(axis.value(i));
+      digest.add_edition(setting, axis.value(i));
+    }
     for (const std::string& path : paths_of(axis, variants.scenario().declaration())) digest.add_file(path);
   }
   return digest.text();

@@ -1,13 +1,12 @@
-#include "scenario_options.hpp"
-
 #include <array>
 #include <span>
 
 #include <gridwright/core/text.hpp>
+#include <gridwright/options/scenario_options.hpp>
 #include <gridwright/study/comparison.hpp>
 #include <gridwright/study/scenario.hpp>
 
-namespace gridwright::cli {
+namespace gridwright {
 namespace {
 
 /// An option that is short for one `--set`.
@@ -78,7 +77,7 @@ void apply_log_options(const Arguments& arguments, Settings& settings) {
 }
 
 Settings scenario_of(const Arguments& arguments) {
-  Settings settings = read_scenario(arguments.inputs);
+  Settings settings = read_scenario(arguments.inputs, *arguments.declaration);
   if (arguments.has(config_option.name))
     settings.at("config_files", {"--config"}).assign(arguments.values(config_option.name), {"--config"});
   apply(scenario_shorthands, arguments, settings);
@@ -93,4 +92,4 @@ std::optional<Settings> baseline_of(const Arguments& arguments) {
   return scenario_of(unchanged);
 }
 
-}  // namespace gridwright::cli
+}  // namespace gridwright

@@ -1,13 +1,9 @@
-#include "placement_options.hpp"
-
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
+#include <gridwright/options/placement_options.hpp>
+#include <gridwright/options/scenario_options.hpp>
 
-#include "executor_options.hpp"
-#include "printing.hpp"
-#include "scenario_options.hpp"
-
-namespace gridwright::cli {
+namespace gridwright {
 namespace {
 
 /// The value of an option that `parse` reads, which must be at least `least`.
@@ -120,7 +116,6 @@ std::vector<Option> placement_options() {
       {"hosts", "NAME,...", "The host of each processor, for those files; by default the processors' names", true},
       {"export", "FILE", "Write the 0-1 programme as FILE.lp or FILE.mps"},
       {"out", "DIR", "Write assignment.csv, history.csv and summary.json there"},
-      format_option,
   };
 }
 
@@ -142,4 +137,4 @@ PlaceRequest place_request_of(const Arguments& arguments) {
                   .programme = arguments.value("export")}};
 }
 
-}  // namespace gridwright::cli
+}  // namespace gridwright

@@ -3,10 +3,9 @@
 #include <vector>
 
 #include <gridwright/core/settings.hpp>
+#include <gridwright/options/arguments.hpp>
 
-#include "command.hpp"
-
-namespace gridwright::cli {
+namespace gridwright {
 
 /// The options of every command that reads logs, followed by `more`.
 std::vector<Option> with_log_options(std::vector<Option> more);
@@ -26,4 +25,4 @@ Settings scenario_of(const Arguments& arguments);
 /// The same without the `--set` options that change the site or its jobs; nothing if there are none.
 std::optional<Settings> baseline_of(const Arguments& arguments);
 
-}  // namespace gridwright::cli
+}  // namespace gridwright

@@ -1,0 +1,10 @@
+# Each file is a whole `gridwright` program with one more policy: replica_optimiser.cpp becomes own-replica-optimiser.
+add_custom_target(own_policies)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  string(REPLACE _ - name own-${name})
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE gridwright::program)
+  add_dependencies(own_policies ${name})
+endforeach()

@@ -1,0 +1,79 @@
+#include <cmath>
+#include <system_error>
+
+#include <gridwright/core/error.hpp>
+#include <gridwright/core/version.hpp>
+
+#include "bindings.hpp"
+
+namespace gridwright::python {
+
+py::str to_python(std::string_view text) {
+  PyObject* decoded = PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "surrogateescape");
+  if (decoded == nullptr) throw py::error_already_set();
+  return py::reinterpret_steal<py::str>(decoded);
+}
+
+std::string to_text(py::handle text) {
+  PyObject* encoded = PyUnicode_AsEncodedString(text.ptr(), "utf-8", "surrogateescape");
+  if (encoded == nullptr) throw py::error_already_set();
+  return py::reinterpret_steal<py::bytes>(encoded);
+}
+
+py::object name_or_none(std::string_view name) { return name.empty() ? py::object(py::none()) : to_python(name); }
+
+py::object to_python(const Datum& datum) {
+  switch (datum.kind()) {
+    case Datum::Kind::flag:
+      return py::bool_(datum.number() != 0);
+    case Datum::Kind::number: {
+      const double number = datum.number();
+      if (number != std::trunc(number) || std::abs(number) > 0x1p53) return py::float_(number);
+      return py::int_(static_cast<std::int64_t>(number));
+    }
+    case Datum::Kind::text:
+      return to_python(std::string_view(datum.text()));
+    case Datum::Kind::list: {
+      py::list items;
+      for (const Datum& item : datum.items()) items.append(to_python(item));
+      return items;
+    }
+    case Datum::Kind::record: {
+      py::dict record;
+      for (std::size_t i = 0; i < datum.keys().size(); ++i)
+        record[to_python(std::string_view(datum.keys()[i]))] = to_python(datum.items()[i]);
+      return record;
+    }
+    default:
+      return py::none();
+  }
+}
+
+namespace {
+
+void translate(std::exception_ptr fault) {  // NOLINT(performance-unnecessary-value-param): pybind11's signature
+  try {
+    std::rethrow_exception(fault);
+  } catch (const InputError& error) {
+    PyErr_SetObject(py::module_::import("gridwright.errors").attr("InputError").ptr(),
+                    to_python(std::string_view(error.what())).ptr());
+  } catch (const std::system_error& error) {
+    PyErr_SetObject(PyExc_OSError,
+                    py::make_tuple(error.code().value(), to_python(std::string_view(error.what()))).ptr());
+  }
+}
+
+}  // namespace
+}  // namespace gridwright::python
+
+PYBIND11_MODULE(_core, module) {
+  using namespace gridwright::python;
+  py::register_local_exception_translator(translate);
+  module.attr("version") = gridwright::version();
+  bind_jobs(module);
+  bind_commands(module);
+  bind_batch_policies(module);
+  bind_grid_policies(module);
+  bind_balancers(module);
+  bind_actors(module);
+}

@@ -1,0 +1,81 @@
+"""Python values, as the words of a command line."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from gridwright import _core
+from gridwright.jobs import Arrays, Jobs, is_table
+from gridwright.registry import KINDS, Entry, registered
+
+
+def is_many(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes)
+
+
+class Arguments:
+    """What one call was given."""
+
+    def __init__(self, inputs: Iterable[object], options: Mapping[str, Any]) -> None:
+        self.policies = dict(registered)
+        self.jobs: _core.Log | Arrays | None = None
+        self.inputs: list[str] = []
+        self.options: dict[str, list[str]] = {}
+        for source in inputs:
+            self._add_input(source)
+        if self.jobs is not None and sum(not path.lower().endswith((".toml", ".xml")) for path in self.inputs) > 1:
+            raise TypeError("a table of jobs cannot be mixed with other jobs; join them with pandas.concat")
+        for keyword, value in options.items():
+            if value is not None and value is not False:
+                self._add_option(keyword.rstrip("_").replace("_", "-"), value)
+
+    def _add_input(self, source: Any) -> None:
+        if isinstance(source, str | bytes | os.PathLike):
+            self.inputs.append(os.fsdecode(source))
+        elif is_table(source):
+            self.jobs = source._log if isinstance(source, Jobs) else Arrays(source)
+            self.inputs.append("-")
+        elif is_many(source) and not hasattr(source, "read"):
+            for each in source:
+                self._add_input(each)
+        else:
+            raise TypeError(f"expected a path or a table of jobs, not {type(source).__name__}")
+
+    def _add_option(self, name: str, value: Any) -> None:
+        if isinstance(value, Mapping):
+            words = [f"{key}={self._word(each)}" for key, each in value.items()]
+        elif is_many(value) and name in ("config", "require", "set", "vary"):
+            words = [self._word(each) for each in value]
+        else:
+            words = [self._word(value)]
+        if words:
+            self.options[name] = words
+
+    def _word(self, value: Any) -> str:
+        if value is None:
+            return ""
+        if isinstance(value, bool):
+            return "true" if value else "false"
+        if isinstance(value, float) and value.is_integer():
+            return str(int(value))
+        if isinstance(value, str | bytes | os.PathLike):
+            return os.fsdecode(value)
+        if hasattr(value, "total_seconds"):
+            return self._word(value.total_seconds())
+        if hasattr(value, "isoformat"):
+            return str(value.isoformat())
+        if callable(value) or isinstance(value, KINDS):
+            return self._name_of(value)
+        return ",".join(map(self._word, value)) if is_many(value) else str(value)
+
+    def _name_of(self, policy: Any) -> str:
+        """A policy that is not registered goes by its own name, for this call."""
+        for entry in self.policies.values():
+            if entry.policy is policy:
+                return entry.name
+        name = stem = getattr(policy, "__name__", type(policy).__name__).strip("<>_")
+        number = 1
+        while name.lower() in map(str.lower, self.policies):
+            name = f"{stem}-{(number := number + 1)}"
+        self.policies[name] = Entry(name, policy)
+        return name

@@ -1,0 +1,1 @@
+gridwright_module(options USES study)
