@@ -1,5 +1,5 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(CBC REQUIRED IMPORTED_TARGET GLOBAL cbc)
+pkg_check_modules(CBC REQUIRED IMPORTED_TARGET GLOBAL cbc osi-clp clp osi coinutils)
 find_library(METIS_LIBRARY metis REQUIRED)
 find_path(METIS_INCLUDE_DIR metis.h REQUIRED)
 

@@ -44,8 +44,8 @@ bool is_same_secret(std::string_view given, std::string_view secret) {
 std::string_view refusal(const Request& request, const std::string& host, const std::string& token) {
   if (request.get_header_value_count("Host") != 1 || request.get_header_value("Host") != host)
     return "The modeller answers only at the address that it printed.\n";
-  for (std::size_t i = 0; i < request.get_header_value_count("Origin"); ++i) {
-    if (request.get_header_value("Origin", i) != "http://" + host) return "The modeller answers only its own page.\n";
+  for (auto [origin, end] = request.headers.equal_range("Origin"); origin != end; ++origin) {
+    if (origin->second != "http://" + host) return "The modeller answers only its own page.\n";
   }
   if (is_same_secret(request.get_param_value("token"), token)) return {};
   return "Open the whole address that 'gridwright ui' printed, with its token.\n";
