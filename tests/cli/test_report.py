@@ -176,3 +176,18 @@ def test_a_folder_that_is_no_whole_result_is_refused(gridwright):
     (gridwright.folder / "out/jobs.csv").unlink()
     assert "jobs.csv" in gridwright.error("report", "out")
     assert not (gridwright.folder / "report.html").exists()
+
+
+def test_the_opening_names_the_change_and_what_was_lost(gridwright):
+    jobs = random_jobs(gridwright)
+    gridwright.run("simulate", jobs, "--cores", 40, "--set", "cores=8", "--seeds", 2, "--report", "r.html")
+    page = page_of(gridwright)
+    assert page["answer"].startswith("Setting cores = 8 raises the mean wait")
+    assert re.search(r"could not run: \d+ too wide", page["cautions"][0])
+
+
+def test_runs_of_other_jobs_are_compared_with_a_caution(gridwright):
+    for count in 100, 200:
+        gridwright.run("simulate", random_jobs(gridwright, count), "--cores", 20, "--out", count)
+    gridwright.run("report", 100, 200, "--out", "r.html")
+    assert "not given the same jobs" in page_of(gridwright)["cautions"][0]

@@ -26,7 +26,7 @@ function plain(value: number): string {
 }
 
 function duration(seconds: number): string {
-  if (seconds < 0) return `−${duration(-seconds)}`;
+  if (seconds < 0) return `-${duration(-seconds)}`;
   if (seconds < 59.5) return `${plain(seconds)} s`;
   const [large, largeName, small, smallName] =
     seconds < hour - 0.5 ? [60, "min", 1, "s"] : seconds < day - 30 ? [hour, "h", 60, "min"] : [day, "d", hour, "h"];

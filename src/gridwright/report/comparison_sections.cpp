@@ -62,6 +62,8 @@ Block gains_chart(std::string_view key, std::span<const Datum> groups, std::stri
     changed.erase(changed.begin() + shown_at_each_end, changed.end() - shown_at_each_end);
     bars.note(fmt::format("These are the {} at each end.", shown_at_each_end));
   }
+  if (key == "size")
+    std::ranges::sort(changed, natural_less, [](const Datum* group) { return (*group)["size"].text(); });
   for (const Datum* group : changed) {
     const Datum& at = *group;
     bars.row({at[key], at["difference"], at["noise"], at["baseline"], at["changed"], at["jobs"]});
@@ -75,7 +77,7 @@ void add_differences(Page& page, std::span<const Source> sources) {
   Block table("table", fmt::format("Against “{}”", baseline.label));
   table.column("Figure", Unit::text).column(baseline.label, Unit::number).with("wide");
   for (const Source& source : sources.subspan(1))
-    table.column(source.label, Unit::number).column("Change", Unit::number);
+    table.column(source.label, Unit::number).column("Relative change", Unit::number);
   for (const std::string_view key : split(compared_keys, " ")) {
     if (baseline.summary[key].is_null()) continue;
     std::vector<Datum> cells{label_of(key), baseline.summary[key]};

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t most_series = 8;
 
-/// For each site its series, from the busiest down; the last series holds all that are left.
+/// For each site its series. If they are too many, the last series holds all but the busiest.
 std::vector<std::size_t> series_of_sites(const JobTable& jobs, std::vector<std::string>& names) {
   std::vector<std::size_t> runs(jobs.site.names().size());
   for (Row row = 0; row < jobs.size(); ++row) runs[jobs.site.id(row)] += is_known(jobs.end[row]) ? 1 : 0;
@@ -19,6 +19,8 @@ std::vector<std::size_t> series_of_sites(const JobTable& jobs, std::vector<std::
   std::iota(order.begin(), order.end(), 0);
   std::erase_if(order, [&](NameId site) { return runs[site] == 0; });
   std::ranges::stable_sort(order, std::greater(), [&](NameId site) { return runs[site]; });
+  const auto named = std::span(order).first(order.size() > most_series ? most_series - 1 : order.size());
+  std::ranges::sort(named, natural_less, [&](NameId site) { return jobs.site.names()[site]; });
   std::vector<std::size_t> series(runs.size());
   for (std::size_t rank = 0; rank < order.size(); ++rank) {
     series[order[rank]] = std::min(rank, most_series - 1);

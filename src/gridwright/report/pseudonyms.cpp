@@ -11,7 +11,7 @@ namespace {
 constexpr std::string_view private_kinds = "user group account job id";
 
 /// These are about single jobs and files.
-constexpr std::string_view dropped_keys = "stuck notices error names";
+constexpr std::string_view dropped_keys = "stuck notices error names changes";
 
 /// These are Gridwright's own words, whatever users are called.
 constexpr std::string_view own_keys =

@@ -87,11 +87,12 @@ Block waits_by(std::string_view key, std::span<const Schedule> schedules, std::s
 
 std::vector<Schedule> schedules_of(std::span<const Source> sources) {
   const Source& first = sources.front();
+  const char* const own_label = first.summary["comparison"].is_null() ? "Simulated" : "Changed, first seed";
   std::vector<Schedule> schedules;
   for (const Source& source : sources) {
     const Seconds shift = source.summary["origin"].number() - first.summary["origin"].number();
-    schedules.push_back({sources.size() > 1 ? source.label : "Simulated", shifted(source.jobs, shift),
-                         source.summary["cores"].number()});
+    schedules.push_back(
+        {sources.size() > 1 ? source.label : own_label, shifted(source.jobs, shift), source.summary["cores"].number()});
   }
   const Datum& logged = first.summary["logged"];
   if (logged.is_null()) return schedules;

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include <gridwright/core/error.hpp>
+#include <gridwright/core/tally.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/report/sections.hpp>
@@ -19,8 +20,9 @@ std::string counted(const Datum& summary, std::string_view key, std::string_view
 
 /// The figures that say most about a kind of run, the first being the one that runs are compared by.
 std::string_view leading_keys(const Datum& summary) {
-  if (!summary["users"].is_null())
+  if (summary["spent"].number() > 0 && !summary["users"].is_null())
     return "spent on_time completion_factor time_utilization budget_utilization makespan";
+  if (!summary["users"].is_null()) return "mean_response mean_wait on_time completion_factor time_utilization makespan";
   if (summary["cores"].number() == 0) return "mean_transfer_time transfers failed_transfers transferred_bytes makespan";
   if (!summary["mean_imbalance"].is_null())
     return "mean_response p95_response mean_imbalance moves messages utilization";
@@ -43,18 +45,18 @@ std::string answer_of(const Datum& summary) {
   }
   if (summary["mean_wait"].is_null()) return "No job ran.";
   if (!summary["planned_makespan"].is_null()) {
-    return fmt::format("The workflow's {} take {}, against {} planned.", counted(summary, "jobs", "task"),
+    return fmt::format("The workflow of {} takes {}, against {} planned.", counted(summary, "jobs", "task"),
                        text_of(summary, "makespan"), text_of(summary, "planned_makespan"));
   }
   if (leading_keys(summary).starts_with("mean_response")) {
-    return fmt::format("Under {}, {} on {} take {} on average from arrival to end.", summary["policy"].text(),
+    return fmt::format("Under {}, the mean time from arrival to end of {} on {} is {}.", summary["policy"].text(),
                        counted(summary, "jobs", "job"), counted(summary, "cores", "core"),
                        text_of(summary, "mean_response"));
   }
   const Datum& logged = summary["logged"];
-  return fmt::format("Under {}, {} on {} wait {} on average{}.", summary["policy"].text(),
+  return fmt::format("Under {}, the mean wait of {} on {} is {}{}.", summary["policy"].text(),
                      counted(summary, "jobs", "job"), counted(summary, "cores", "core"), text_of(summary, "mean_wait"),
-                     logged["mean_wait"].is_null() ? "" : "; in the log they waited " + text_of(logged, "mean_wait"));
+                     logged["mean_wait"].is_null() ? "" : "; in the log it was " + text_of(logged, "mean_wait"));
 }
 
 void add_figures(Page& page, const Datum& summary, std::string_view beside_label, const Datum& beside,
@@ -71,6 +73,13 @@ const Source& best_rival(std::span<const Source> sources, std::string_view key) 
   });
 }
 
+/// "Setting cores = 256", or as much as may be said.
+std::string change_name(const Datum& comparison) {
+  const std::vector<Datum>& changes = comparison["changes"].items();
+  if (changes.empty() || changes.size() > 2) return "The change";
+  return "Setting " + changes.front().text() + (changes.size() > 1 ? " and " + changes.back().text() : "");
+}
+
 void add_opening(Page& page, std::span<const Source> sources) {
   const Datum& first = sources.front().summary;
   const std::string_view keys = leading_keys(first);
@@ -84,7 +93,8 @@ void add_opening(Page& page, std::span<const Source> sources) {
   } else if (const Datum& comparison = first["comparison"]; !comparison.is_null()) {
     const bool is_noise = std::abs(comparison["difference"][key].number()) <= comparison["noise"][key].number();
     page.open("A change against the baseline",
-              fmt::format("The change {}{}.", change_text(key, comparison["baseline"], comparison["changed"]),
+              fmt::format("{} {}{}.", change_name(comparison),
+                          change_text(key, comparison["baseline"], comparison["changed"]),
                           is_noise ? ", which is within the noise" : ""));
     add_figures(page, comparison["changed"], "baseline", comparison["baseline"], keys);
   } else {
@@ -97,9 +107,13 @@ void add_cautions(Page& page, const Source& source, bool is_named) {
   const Datum& summary = source.summary;
   const std::string where = is_named ? fmt::format("In “{}”, ", source.label) : "";
   if (summary["lost_jobs"].number() > 0) {
-    page.caution(
-        fmt::format("{}{}, of {} core-hours in all, could not run. The figures leave that out, which flatters them.",
-                    where, counted(summary, "lost_jobs", "job"), text_of(summary, "lost_core_seconds")));
+    Tally reasons;
+    for (Row row = 0; row < source.jobs.size(); ++row) {
+      if (!is_known(source.jobs.start[row]) && !source.jobs.reason[row].empty()) reasons.add(source.jobs.reason[row]);
+    }
+    page.caution(fmt::format(
+        "{}{}, of {} core-hours in all, could not run: {}. The figures leave that out, which flatters them.", where,
+        counted(summary, "lost_jobs", "job"), text_of(summary, "lost_core_seconds"), reasons.to_words()));
   }
   const Datum& match = summary["comparison"].is_null() ? summary["match"] : summary["comparison"]["match"];
   if (match["verdict"].text() == "poor")
@@ -144,6 +158,12 @@ Block all_figures(std::span<const Source> sources) {
 void describe_simulations(Page& page, std::span<const Source> sources) {
   const Source& first = sources.front();
   add_opening(page, sources);
+  const auto given = [](const Source& source) {
+    return source.summary["jobs"].number() + source.summary["lost_jobs"].number();
+  };
+  if (std::ranges::any_of(sources, [&](const Source& source) { return given(source) != given(first); }))
+    page.caution(
+        "These runs were not given the same jobs, so a difference may come from the jobs and not from the rules.");
   for (const Source& source : sources) add_cautions(page, source, sources.size() > 1);
 
   const std::vector<Schedule> schedules = schedules_of(sources);

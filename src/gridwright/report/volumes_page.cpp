@@ -37,12 +37,12 @@ void describe_volumes(Page& page, const Datum& summary) {
   const Datum& best = *std::ranges::min_element(schedulers, {}, [](const Datum& at) {
     return std::pair(at["violated"].number(), at["mean_pools_in_use"].number());
   });
-  page.open("Volumes over time",
-            fmt::format("Under “{}”, {} requests keep {} of {} pools in use on average, and leave them {} full.",
-                        best["scheduler"].text(), figure_text("", summary["requests"]),
-                        figure_text("", best["mean_pools_in_use"]), figure_text("", summary["pools"]),
-                        figure_text("mean_fill", best["mean_fill"])));
-  for (const std::string_view key : split("pools_in_use mean_fill rejected violated mean_delay", " "))
+  page.open(
+      "Volumes over time",
+      fmt::format("Under “{}”, {} of {} requests are placed, and over time they keep {} of {} pools in use on average.",
+                  best["scheduler"].text(), figure_text("", best["placed"]), figure_text("", summary["requests"]),
+                  figure_text("", best["mean_pools_in_use"]), figure_text("", summary["pools"])));
+  for (const std::string_view key : split("mean_pools_in_use mean_fill rejected violated mean_delay", " "))
     page.figure(key, best[key]);
   page.section("As requests arrive");
   page.add(curve_chart(summary, "share_in_use", "Pools in use", Unit::share));

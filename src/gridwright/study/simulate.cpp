@@ -1,15 +1,40 @@
 #include <algorithm>
+#include <map>
 
 #include <gridwright/analysis/grouping.hpp>
 #include <gridwright/analysis/metrics.hpp>
+#include <gridwright/core/text.hpp>
 #include <gridwright/study/comparison.hpp>
 #include <gridwright/study/model.hpp>
 #include <gridwright/study/result_files.hpp>
 #include <gridwright/study/simulate.hpp>
 
 namespace gridwright {
+namespace {
+
+void collect(const Settings& settings, std::map<std::string, std::string>& values) {
+  if (!settings.values().empty()) values[settings.key()] = join(settings.values(), ",");
+  for (const Settings* child : settings.children()) collect(*child, values);
+}
+
+/// What was set anew, each as `KEY = VALUE`, and `KEY =` for what was removed.
+Datum changes_between(const Settings& baseline, const Settings& changed) {
+  std::map<std::string, std::string> before;
+  std::map<std::string, std::string> after;
+  collect(baseline, before);
+  collect(changed, after);
+  for (const auto& [key, value] : before) after.try_emplace(key);
+  Datum changes = Datum::list();
+  for (const auto& [key, value] : after) {
+    if (before[key] != value) changes.push_back(trim(fmt::format("{} = {}", key, value)));
+  }
+  return changes;
+}
+
+}  // namespace
 
 Result simulate(Settings& settings, const SimulateOptions& options) {
+  const Datum changes = options.baseline ? changes_between(*options.baseline, settings) : Datum();
   const Scope scenario(settings);
   for (const std::string& key : options.by) group_jobs({}, key);
   if (options.folder) check_result_can_be_saved(*options.folder, settings);
@@ -25,7 +50,8 @@ Result simulate(Settings& settings, const SimulateOptions& options) {
   for (const std::string& key : options.by)
     result.summary.set("by_" + key, metrics_by(key, result.jobs, workload->logged));
   if (options.baseline) {
-    result.summary.set("comparison", compare(*options.baseline, settings, files, options.seeds, options.by));
+    result.summary.set("comparison",
+                       compare(*options.baseline, settings, files, options.seeds, options.by).set("changes", changes));
   } else if (options.is_matched && workload != nullptr) {
     result.summary.set("match", match_with_log(*workload, result.jobs));
   }
