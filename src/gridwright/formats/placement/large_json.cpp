@@ -2,6 +2,7 @@
 
 #include <gridwright/core/text.hpp>
 #include <gridwright/formats/datum_text.hpp>
+#include <gridwright/formats/placement/json_members.hpp>
 #include <gridwright/formats/placement/json_value.hpp>
 
 namespace gridwright {
@@ -26,16 +27,29 @@ Datum datum_of(simdjson::dom::element element, const Place& place) {
   return record;
 }
 
-}  // namespace
-
-Datum read_large_json(Input& input) {
+template <class Convert>
+Datum parse(Input& input, Convert convert) {
   std::string text = input.read_all();
   simdjson::dom::parser parser;
   simdjson::dom::element root;
-  if (parser.parse(text).get(root) == simdjson::SUCCESS) return datum_of(root, Place{input.name()});
+  if (parser.parse(text).get(root) == simdjson::SUCCESS) return convert(root, Place{input.name()});
   // simdjson does not say where a fault is.
   Input again(input.name(), std::move(text));
   return read_json(again);
+}
+
+}  // namespace
+
+Datum read_large_json(Input& input) { return parse(input, datum_of); }
+
+Datum read_json_members(Input& input, const TakeMember& take) {
+  const Datum rest = parse(input, [&](simdjson::dom::element root, const Place& place) {
+    if (!root.is_object()) return datum_of(root, place);
+    for (const auto [key, value] : simdjson::dom::object(root)) take(key, datum_of(value, place));
+    return Datum();
+  });
+  for (std::size_t i = 0; i < rest.keys().size(); ++i) take(rest.keys()[i], rest.items()[i]);
+  return rest.kind() == Datum::Kind::record ? Datum() : rest;
 }
 
 }  // namespace gridwright

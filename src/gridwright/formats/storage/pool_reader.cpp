@@ -3,6 +3,7 @@
 
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
+#include <gridwright/formats/placement/json_members.hpp>
 #include <gridwright/formats/placement/json_value.hpp>
 #include <gridwright/formats/storage/storage_reader.hpp>
 
@@ -69,11 +70,14 @@ VolumeType type_of(const JsonValue& specs) {
 }
 
 /// From back end, pool or host to zone.
-std::map<std::string, std::string, std::less<>> zones_in(const JsonValue& root, std::vector<std::string>& notices) {
+std::map<std::string, std::string, std::less<>> zones_in(Input& input, std::vector<std::string>& notices) {
   std::map<std::string, std::string, std::less<>> zones;
+  const Datum document = read_json_members(input, [&](std::string_view backend, const Datum& zone) {
+    if (!zones.emplace(backend, zone.text()).second)
+      throw InputError(Place{input.name()}, "the back end {} stands twice", quote(backend));
+  });
+  const JsonValue root(document, input.name());
   if (!root.is_list()) {
-    const Datum& record = root.datum();
-    for (std::size_t i = 0; i < record.keys().size(); ++i) zones[record.keys()[i]] = record.items()[i].text();
     if (zones.empty()) throw root.error(R"(must give back ends their zones, as in {"host@backend": "az1"})");
     return zones;
   }
@@ -129,8 +133,7 @@ void read_pools(Input& input, const PoolDefaults& defaults, Storage& storage) {
 }
 
 void read_zones(Input& input, Storage& storage, std::vector<std::string>& notices) {
-  const Datum document = read_large_json(input);
-  const auto zones = zones_in(JsonValue(document, input.name()), notices);
+  const auto zones = zones_in(input, notices);
   for (StoragePool& pool : storage.pools) {
     const std::string_view name = pool.name;
     auto found = zones.find(name);
