@@ -173,7 +173,28 @@ class SiteFinder {
     }
   }
 
+  /// A streamed job needs no room, as in OptorSim. A site without storage is meant to read remotely.
+  void mention_small_store(std::vector<std::string>& notices) const {
+    const auto room_at = [&](StoreId site) { return layout_.stores[site].capacity > 0 ? room_[site] : forever; };
+    const double least = room_at(std::ranges::min(accepting_.front(), {}, room_at));
+    for (Row row = 0; row < jobs_.size() && least < forever; ++row) {
+      const std::vector<FileId> files = distinct_files(layout_.jobs[row]);
+      if (bytes_at(files, no_store) <= least) continue;
+      for (const StoreId site : layout_.site_sets[layout_.jobs[row].sites]) {
+        if (bytes_at(files, site) <= room_at(site)) continue;
+        notices.push_back(shortage_text(row, files, site) + "; such jobs run, but cannot keep all that they read");
+        return;
+      }
+    }
+  }
+
  private:
+  [[nodiscard]] std::string shortage_text(Row row, std::span<const FileId> files, StoreId site) const {
+    return fmt::format("the storage is too small for the files of job {}: at {} they need {}, and the masters leave {}",
+                       quote(jobs_.id[row]), quote(setup_.sites[site].name), bytes_text(bytes_at(files, site)),
+                       bytes_text(room_[site]));
+  }
+
   [[nodiscard]] std::vector<FileId> staged_files(Row row) const {
     return is_staged_ ? distinct_files(layout_.jobs[row]) : std::vector<FileId>();
   }
@@ -198,11 +219,7 @@ class SiteFinder {
     const std::vector<FileId> files = staged_files(row);
     const auto shortage = [&](StoreId site) { return bytes_at(files, site) - room_[site]; };
     if (const StoreId best = std::ranges::min(sites, {}, shortage); shortage(best) > 0) {
-      throw InputError(
-          "the storage is too small for the files of job {}: at {} they need {}, and the masters leave {}; "
-          "enlarge it, or set data.access to 'streamed'",
-          quote(jobs_.id[row]), quote(setup_.sites[best].name), bytes_text(bytes_at(files, best)),
-          bytes_text(room_[best]));
+      throw InputError("{}; enlarge it, or set data.access to 'streamed'", shortage_text(row, files, best));
     }
     std::erase_if(sites, [&](StoreId site) { return shortage(site) > 0; });
     return sites;
@@ -224,20 +241,6 @@ class SiteFinder {
   std::map<std::vector<StoreId>, std::uint32_t> numbers_;
 };
 
-/// Streamed jobs run even so, but an optimiser can do nothing for them.
-void mention_small_stores(const DataLayout& layout, std::span<const double> room, std::vector<std::string>& notices) {
-  const DataFile& largest = *std::ranges::max_element(layout.files, {}, &DataFile::bytes);
-  for (const std::vector<StoreId>& sites : layout.site_sets) {
-    for (const StoreId site : sites) {
-      const bool has_master = std::ranges::count(largest.masters, site) > 0;
-      if (layout.stores[site].capacity == 0 || room[site] >= largest.bytes || has_master) continue;
-      notices.push_back(fmt::format("the storage at {} is too small for a copy of {}, so jobs there read it remotely",
-                                    quote(layout.stores[site].name), quote(largest.name)));
-      return;
-    }
-  }
-}
-
 }  // namespace
 
 void place_files(const Scope& scenario, const JobTable& jobs, const GridSetup& setup, const DataRules& rules,
@@ -250,8 +253,10 @@ void place_files(const Scope& scenario, const JobTable& jobs, const GridSetup& s
   if (rules.replication == Replication::tree) stores.read_tree();
   stores.place_masters(notices);
   if (data.flag("prefill")) stores.prefill();
-  SiteFinder(data, jobs, setup, stores, layout, rules.access == DataAccess::staged).find();
-  if (rules.access == DataAccess::streamed) mention_small_stores(layout, stores.room(), notices);
+  SiteFinder finder(data, jobs, setup, stores, layout, rules.access == DataAccess::staged);
+  finder.find();
+  const bool makes_copies = rules.optimiser.name != "none" || rules.replication != Replication::none;
+  if (rules.access == DataAccess::streamed && makes_copies) finder.mention_small_store(notices);
 }
 
 }  // namespace gridwright
