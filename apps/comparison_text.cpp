@@ -15,7 +15,8 @@ namespace gridwright::cli {
 namespace {
 
 constexpr std::string_view usual_keys =
-    "jobs lost_jobs lost_core_seconds mean_wait median_wait p95_wait max_wait mean_bounded_slowdown utilization";
+    "jobs lost_jobs lost_core_seconds mean_wait median_wait p95_wait max_wait mean_response mean_bounded_slowdown "
+    "utilization";
 
 /// Shown only where they change by a fifth or more.
 constexpr std::string_view rare_keys = "cut_at_limit preemptions mean_staging nodes_examined node_load_spread";

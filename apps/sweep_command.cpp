@@ -42,7 +42,7 @@ Command sweep_command() {
           .options = with_report_options(with_scenario_options({
               {"vary", "KEY=VALUES", "A,B,C or LOW..HIGH, which may end in :STEP, :xFACTOR or :log", true},
               {"seeds", "N", "Run each combination with this many seeds, to tell effects from noise; 1 by default"},
-              {"minimize", "METRIC", "Rank by this, the lowest first; mean_wait by default"},
+              {"minimize", "METRIC", "Rank by this, the lowest first; for a replay, mean_wait by default"},
               {"maximize", "METRIC", "Or the highest first"},
               {"show", "METRIC,...", "The table's other columns", true},
               audit_runs_option,

@@ -113,6 +113,11 @@ void check_metric(std::string_view name, std::span<const std::string> metrics, s
 }
 
 std::vector<std::string> usual_metrics(const Datum& metrics) {
+  if (!metrics["planned_makespan"].is_null()) return {"makespan", "planned_makespan", "utilization"};
+  // Reading files and sharing a node make a job slow without making it wait.
+  for (const char* own : {"effective_network_usage", "mean_imbalance"}) {
+    if (!metrics[own].is_null()) return {"mean_response", "mean_wait", own, "utilization"};
+  }
   constexpr std::array usual{"on_time spent makespan", "mean_wait max_wait mean_bounded_slowdown utilization",
                              "makespan mean_transfer_time transfers", "pools_in_use mean_fill rejected violated"};
   for (const std::string_view set : usual) {
