@@ -23,7 +23,8 @@ def random_jobs(gridwright, count=300):
     draw = random.Random(1)
     rows = [
         f"secret{job},private{job},{draw.randrange(20000)},{draw.randrange(1, 900)},{draw.choice([1, 2, 3, 8, 16])},"
-        f"{draw.choice(['Alice', 'b.obama', 'carol'])},{draw.choice(['chemlab', 'physlab'])},{draw.choice(['chemlab-gpu', 'all'])}"
+        f"{draw.choice(['Alice', 'b.obama', 'carol'])},{draw.choice(['chemlab', 'physlab'])},"
+        f"{draw.choice(['chemlab-gpu', 'all'])}"
         for job in range(count)
     ]
     return gridwright.write("carol.csv", "\n".join(["id,name,submit,runtime,cores,user,account,queue", *rows]))
@@ -191,3 +192,23 @@ def test_runs_of_other_jobs_are_compared_with_a_caution(gridwright):
         gridwright.run("simulate", random_jobs(gridwright, count), "--cores", 20, "--out", count)
     gridwright.run("report", 100, 200, "--out", "r.html")
     assert "not given the same jobs" in page_of(gridwright)["cautions"][0]
+
+
+@pytest.mark.parametrize(
+    ("command", "answer"),
+    [
+        ("simulate examples/data/gridnet.toml", "on average from arrival to end"),
+        ("simulate examples/workflow/pipeline.toml", "11 tasks take 6 min 24 s, against 4 min 48 s planned"),
+        ("simulate examples/volumes.toml", "of 10 pools in use on average"),
+        (
+            "place examples/volumes/today.csv --pools examples/volumes/pools.json --consolidate",
+            "The plan of 3 migrations empties 1 pool and leaves 4 in use",
+        ),
+    ],
+)
+def test_the_answer_of_data_and_volumes(gridwright, command, answer):
+    (gridwright.folder / "examples").symlink_to(gridwright.root / "examples")
+    gridwright.run(*command.split(), "--out", "out", "--report", "r.html")
+    gridwright.run("report", "out")
+    assert answer in page_of(gridwright)["answer"]
+    assert answer in page_of(gridwright, "report.html")["answer"]

@@ -16,7 +16,11 @@ std::string answer_of(const Datum& result) {
   const std::string value = figure_text("objective", result["objective"]);
   const std::string& minimized = result["minimized"].text();
   std::string answer;
-  if (is_one_of(minimized, "pools bins")) {
+  if (!result["migrations"].is_null()) {
+    answer = fmt::format("The plan of {} empties {} and leaves {} in use",
+                         format_count(result["migrations"].items().size(), "migration"),
+                         format_count(result["emptied"].items().size(), "pool"), value);
+  } else if (is_one_of(minimized, "pools bins")) {
     answer = fmt::format("The placement of {} uses {}", items,
                          format_count(static_cast<std::size_t>(result["objective"].number()), result["target"].text()));
   } else {
