@@ -269,3 +269,4 @@ def test_no_other_command_takes_the_scenario_for_a_batch_queue(gridwright):
     path = gridwright.root / "examples/balancing/stale.toml"
     assert gridwright.json("inspect", path)["policy"] == "shortest"
     assert "for jobs at sites" in gridwright.error("explain", path, "--job", 1)
+    assert "'gridwright sweep'" in gridwright.error("simulate", path, "--set", "balancing.policy=none", "--seeds", 2)

@@ -94,6 +94,30 @@ def test_the_victim_of_an_optimiser(gridwright, access, optimiser, victim):
     assert deleted(gridwright) == [victim]
 
 
+def test_a_streamed_job_whose_files_do_not_fit_is_named_and_runs(gridwright):
+    def notices(files, *settings):
+        summary, _ = lab(gridwright, ["0,1,f0", f"1,1,{files}"], "data.access=streamed", *settings)
+        assert summary["completed"] == 2
+        return gridwright.run("inspect", "lab.toml", *options(["data.access=streamed", *settings])).stdout
+
+    assert "too small for the files of job '2': at 'lab' they need 300 bytes" in notices("f0 f1 f2")
+    assert "too small" not in notices("f0 f1 f0")
+    assert "too small" not in notices("f0 f1 f2", "data.optimiser=none")
+    assert "too small" not in notices("f0 f1 f2", "data.store.lab.size=0")
+
+
+def test_streamed_jobs_need_no_estimates(gridwright):
+    assert lab(gridwright, ["0,1,f0"], "data.access=streamed")[0]["adjusted"] == {}
+    assert not gridwright.json("inspect", gridwright.root / "examples/data/gridnet.toml")["adjusted"]
+
+
+def test_sweeps_and_comparisons_show_the_time_that_reading_takes(gridwright):
+    lab(gridwright, ["0,1,f0", "50,1,f0"])
+    streamed = ("lab.toml", "--set", "data.access=streamed")
+    assert "the lowest mean_response" in gridwright.run("sweep", *streamed, "--vary", "data.optimiser=none,lru").stdout
+    assert "Mean response" in gridwright.run("simulate", *streamed, "--seeds", 2).stdout
+
+
 def test_a_staged_file_that_is_not_kept_goes_with_its_job(gridwright):
     summary, times = lab(gridwright, ["0,1,f0", "50,1,f0"], "data.optimiser=none")
     assert (times, summary["deletions"]) == ([(10, 11), (60, 61)], 2)

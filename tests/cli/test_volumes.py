@@ -384,3 +384,33 @@ def test_bad_pools(gridwright):
     gridwright.write("p.json", '{"pools": [{"name": "p0"}]}')
     assert "detail=True" in gridwright.error(*command)
     assert "--pools" in gridwright.error("place", "v.csv")
+
+
+def test_no_other_command_takes_the_scenario_for_a_batch_queue(gridwright):
+    facts = gridwright.json("inspect", EXAMPLES / "volumes.toml")
+    assert (facts["model"], facts["pools"], facts["requests"]) == ("volumes", 10, 340)
+    assert facts["schedulers"] == ["chance", "cinder", "stacking", "ffd"]
+    assert "for jobs at sites" in gridwright.error("explain", EXAMPLES / "volumes.toml", "--job", 1)
+
+
+def test_zones_of_very_many_back_ends(gridwright):
+    zones = {f"p{i}": f"z{i % 2}" for i in reversed(range(50_000))}
+    command = place_command(gridwright, [pool(10)] * 2, "id,size_gb,availability_zone\na,1,z1", zones=zones)
+    assert gridwright.json(*command)["assignment"] == ["p1"]
+    gridwright.write("zones.in.json", '{"p0": "z0", "p1": "z1", "p0": "z1"}')
+    assert "'p0' stands twice" in gridwright.error(*command)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "requests.csv --pools examples/volumes/pools.json --method all",
+        "today.csv --pools examples/volumes/pools.json --consolidate",
+        "items.bpp --as bpp --parallel islands",
+    ],
+)
+def test_ranks_give_the_answer_of_one_process(gridwright, mpirun, arguments):
+    (gridwright.folder / "examples").symlink_to(EXAMPLES)
+    command = f"place examples/volumes/{arguments} --evaluations 40 --seed 7 --format csv".split()
+    done = mpirun(2, *command)
+    assert (done.returncode, done.stdout) == (0, gridwright.run(*command).stdout), done.stderr

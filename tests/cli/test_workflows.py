@@ -154,3 +154,20 @@ def test_bad_scenarios_are_named_before_the_run(gridwright, workflow, platform, 
 def test_bad_plans_are_named(gridwright, old, new, message):
     gridwright.write("plan.csv", FORK_PLAN.replace(old, new))
     assert message in gridwright.error("simulate", *inputs(gridwright, FORK), "--set", "workflow.plan=plan.csv")
+
+
+def test_inspect_reads_a_workflow_alone_and_in_a_scenario(gridwright):
+    facts = gridwright.json("inspect", gridwright.write("fork.json", wfformat(*FORK)))
+    assert [facts[key] for key in ("format", "tasks", "edges", "core_seconds")] == ["WfFormat", 3, 2, 101]
+    assert facts["edge_bytes"] == 200
+    facts = gridwright.json("inspect", gridwright.root / "examples/workflow/pipeline.toml")
+    assert (facts["jobs"], facts["hosts"], facts["adjusted"]) == (11, 6, None)
+    gridwright.write("fork.json", wfformat({"a": 1, "b": 1}, {("a", "b"): 1, ("b", "a"): 1}))
+    for path in ("fork.json", gridwright.write("cycle.toml", STAR + 'workflow.file = "fork.json"')):
+        assert "cycle" in gridwright.error("inspect", path)
+
+
+def test_schedulers_are_compared_by_a_sweep_of_makespans(gridwright):
+    path = gridwright.root / "examples/workflow/pipeline.toml"
+    assert "'gridwright sweep'" in gridwright.error("simulate", path, "--set", "workflow.scheduler=fifo", "--seeds", 2)
+    assert "the lowest makespan" in gridwright.run("sweep", path, "--vary", "workflow.scheduler=fifo,heft").stdout

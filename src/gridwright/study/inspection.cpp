@@ -6,10 +6,12 @@
 #include <gridwright/formats/platform/simgrid_xml.hpp>
 #include <gridwright/model/job_columns.hpp>
 #include <gridwright/study/configuration.hpp>
+#include <gridwright/study/data/workflow_study.hpp>
 #include <gridwright/study/grid/grid_setup.hpp>
 #include <gridwright/study/grid/platform_inspection.hpp>
 #include <gridwright/study/grid/platform_settings.hpp>
 #include <gridwright/study/inspection.hpp>
+#include <gridwright/study/model_kind.hpp>
 #include <gridwright/study/scenario.hpp>
 #include <gridwright/study/simulation.hpp>
 
@@ -89,18 +91,38 @@ Datum describe_xml(const std::string& path, std::span<const std::string> route) 
   return Datum().set("format", "SimGrid platform").merge(platform).set("ignored", list_of(ignored));
 }
 
+Datum describe_workflow(const std::string& path) {
+  Input input(path);
+  std::vector<std::string> notices;
+  const Workflow workflow = read_recorded_workflow(input, notices);
+  double core_seconds = 0;
+  for (const std::int32_t task : topological_order(workflow, Place{path})) core_seconds += workflow.execution[task][0];
+  double bytes = 0;
+  for (const Traffic& edge : workflow.edges) bytes += edge.volume;
+  Datum facts;
+  facts.set("format", "WfFormat").set("tasks", workflow.tasks.count).set("edges", workflow.edges.size());
+  return facts.set("core_seconds", core_seconds).set("edge_bytes", bytes).set("notices", list_of(notices));
+}
+
+Datum describe_other_model(Settings& settings) {
+  const Scope scenario(settings);
+  const std::unique_ptr<Model> model = make_model(settings, read_model_files(scenario));
+  Datum facts = Datum().set("format", "scenario").merge(describe_model(*model, scenario));
+  if (const Workload* tasks = model->given_jobs()) {
+    facts.merge(describe_jobs(tasks->jobs, tasks->skipped, 1, 1)).set("adjusted", {});
+    facts.merge(describe_period(tasks->jobs, tasks->zone));
+  }
+  return facts.set("notices", list_of(model->notices()));
+}
+
 Datum describe_scenario(Settings& settings, std::span<const std::string> route) {
-  if (const Scope scenario(settings); scenario.has("platform") && !scenario.has("workload")) {
+  const Scope scenario(settings);
+  const bool has_work = scenario.has("workload") || scenario.has("workflow");
+  if (!model_table(scenario).empty() && route.empty()) return describe_other_model(settings);
+  if (scenario.has("platform") && (!has_work || !model_table(scenario).empty())) {
     std::vector<std::string> notices;
     const Datum platform = describe_platform(*read_platform(scenario, notices), route);
     return Datum().set("format", "scenario").merge(platform).set("notices", list_of(notices));
-  }
-  if (const Scope scenario(settings); scenario.has("balancing")) {
-    const std::unique_ptr<Model> model = make_model(settings, read_model_files(scenario));
-    const Workload& tasks = *model->given_jobs();
-    Datum facts = Datum().set("format", "scenario").merge(describe_jobs(tasks.jobs, tasks.skipped, 1, 1));
-    facts.set("adjusted", {}).merge(describe_period(tasks.jobs, tasks.zone));
-    return facts.set("policy", scenario.table("balancing").text("policy")).set("notices", list_of(model->notices()));
   }
   const Simulation simulation(settings);
   const Workload& workload = simulation.workload();
@@ -121,12 +143,12 @@ Datum describe_scenario(Settings& settings, std::span<const std::string> route) 
     facts.merge(describe_jobs(workload.jobs, workload.skipped, largest, simulation.speed()));
     facts.merge(describe_period(workload.jobs, workload.zone)).set("cores", cores).set("sites", sites);
   }
-  if (!simulation.has_queue()) facts.set("adjusted", {});
+  if (!simulation.has_queue() || scenario.has("workflow")) facts.set("adjusted", {});
   if (const GridSetup* grid = simulation.grid(); grid != nullptr) {
     if (!grid->experiments.empty()) facts.set("brokers", grid->experiments.size());
     if (!grid->transfers.empty()) facts.set("transfers", grid->transfers.size());
     if (grid->platform) facts.merge(describe_platform(*grid->platform, route));
-    if (grid->platform && !Scope(settings).has("site")) facts.set("sites", {});
+    if (grid->platform && !scenario.has("site")) facts.set("sites", {});
   }
   return facts.set("notices", list_of(simulation.notices()));
 }
@@ -140,6 +162,10 @@ Datum inspect_files(std::span<const std::string> paths, const std::function<void
   for (const std::string& path : paths) {
     if (!is_scenario_file(path) && is_platform_file(path)) {
       findings.push_back(Datum().set("file", path).merge(describe_xml(path, route)));
+      continue;
+    }
+    if (is_workflow_file(path)) {
+      findings.push_back(Datum().set("file", path).merge(describe_workflow(path)));
       continue;
     }
     if (!is_scenario_file(path) && is_configuration_file(path)) {

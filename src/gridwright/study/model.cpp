@@ -3,6 +3,7 @@
 #include <gridwright/core/text.hpp>
 #include <gridwright/study/balancing/settings.hpp>
 #include <gridwright/study/model.hpp>
+#include <gridwright/study/model_kind.hpp>
 #include <gridwright/study/simulation.hpp>
 #include <gridwright/study/volumes/volume_model.hpp>
 
@@ -13,18 +14,28 @@ namespace {
 struct ModelKind {
   Setting (*declare)();
   std::unique_ptr<Model> (*make)(Settings& settings, Log files);
+  Datum (*describe)(const Model& model, const Scope& table);
 };
+
+Datum describe_policy(const Model& /*model*/, const Scope& table) {
+  return Datum().set("policy", table.text("policy"));
+}
 
 const std::vector<ModelKind>& model_kinds() {
   static const std::vector<ModelKind> kinds{
-      {balancing::declare_settings, balancing::make_balancing_model},
-      {volumes_setting, make_volume_model},
+      {balancing::declare_settings, balancing::make_balancing_model, describe_policy},
+      {volumes_setting, make_volume_model, describe_volume_model},
   };
   return kinds;
 }
 
-const ModelKind* kind_of(const Scope& scenario) {
+const std::vector<Setting>& model_tables() {
   static const std::vector<Setting> tables = model_settings();
+  return tables;
+}
+
+const ModelKind* kind_of(const Scope& scenario) {
+  const std::vector<Setting>& tables = model_tables();
   const auto table = std::ranges::find_if(tables, [&](const Setting& setting) { return scenario.has(setting.name); });
   return table == tables.end() ? nullptr : &model_kinds()[table - tables.begin()];
 }
@@ -35,6 +46,16 @@ std::vector<Setting> model_settings() {
   std::vector<Setting> tables;
   std::ranges::transform(model_kinds(), std::back_inserter(tables), [](ModelKind kind) { return kind.declare(); });
   return tables;
+}
+
+std::string_view model_table(const Scope& scenario) {
+  const ModelKind* kind = kind_of(scenario);
+  return kind == nullptr ? std::string_view() : model_tables()[kind - model_kinds().data()].name;
+}
+
+Datum describe_model(const Model& model, const Scope& scenario) {
+  const std::string_view name = model_table(scenario);
+  return Datum().set("model", name).merge(kind_of(scenario)->describe(model, scenario.table(name)));
 }
 
 Log read_model_files(const Scope& scenario) {

@@ -6,6 +6,7 @@
 #include <gridwright/core/text.hpp>
 #include <gridwright/study/comparison.hpp>
 #include <gridwright/study/model.hpp>
+#include <gridwright/study/model_kind.hpp>
 #include <gridwright/study/result_files.hpp>
 #include <gridwright/study/simulate.hpp>
 
@@ -44,6 +45,8 @@ Result simulate(Settings& settings, const SimulateOptions& options) {
   const Workload* workload = model->given_jobs();
   if (workload == nullptr && (options.baseline || !options.by.empty()))
     throw InputError("this model has no jobs to break down or compare; 'gridwright sweep' compares any model");
+  if (options.baseline && (scenario.has("workflow") || !model_table(scenario).empty()))
+    throw InputError("simulate compares only logged or generated jobs at sites; 'gridwright sweep' compares any model");
   options.on_notices(model->notices());
 
   Result result = run_model(*model, options.is_audited);

@@ -7,12 +7,23 @@
 #include <gridwright/study/grid/grid_results.hpp>
 #include <gridwright/study/grid/platform_settings.hpp>
 #include <gridwright/study/machine.hpp>
+#include <gridwright/study/model_kind.hpp>
 #include <gridwright/study/run.hpp>
 #include <gridwright/study/scenario.hpp>
 #include <gridwright/study/simulation.hpp>
 #include <gridwright/study/summary.hpp>
 
 namespace gridwright {
+namespace {
+
+Workload jobs_at_sites(const Scope& scenario) {
+  if (const std::string_view table = model_table(scenario); !table.empty())
+    throw scenario.error(table,
+                         "this command is for jobs at sites; 'simulate --out' writes what happens in this model");
+  return workload_of(scenario, read_model_files(scenario));
+}
+
+}  // namespace
 
 bool has_only_transfers(const Scope& scenario) {
   const Scope workload = scenario.table("workload");
@@ -25,14 +36,11 @@ Workload workload_of(const Scope& scenario, Log files) {
   return prepare_workload(scenario, with_generated_jobs(scenario, std::move(files)));
 }
 
-Simulation::Simulation(Settings& settings)
-    : Simulation(settings, workload_of(Scope(settings), read_model_files(Scope(settings)))) {}
+Simulation::Simulation(Settings& settings) : Simulation(settings, jobs_at_sites(Scope(settings))) {}
 
 Simulation::Simulation(Settings& settings, Workload workload)
     : workload_(with_files(settings, std::move(workload))), notices_(workload_.notices) {
   const Scope scenario(settings);
-  if (scenario.has("balancing"))
-    throw scenario.error("balancing", "this command is for jobs at sites; 'simulate --out' writes each task's moves");
   std::shared_ptr<const Platform> platform = read_platform(scenario, notices_, workload_.other_files.get());
   SiteList machine = plan_machine(scenario, workload_, platform.get(), notices_);
   sites_ = std::move(machine.plans);
@@ -42,6 +50,7 @@ Simulation::Simulation(Settings& settings, Workload workload)
   if (machine.is_grid || workload_.extend || has_grid_settings(scenario)) {
     grid_ = std::make_shared<GridSetup>(
         set_up_grid(scenario, workload_, std::move(machine.sites), std::move(platform), notices_));
+    if (grid_->extension && grid_->extension->replaces_sites()) has_queue_ = false;
   } else {
     route_jobs(machine.sites);
   }

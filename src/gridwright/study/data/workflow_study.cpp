@@ -217,6 +217,10 @@ bool is_workflow_file(const std::string& path) {
   return looks_like_wfformat(input);
 }
 
+Workflow read_recorded_workflow(Input& input, std::vector<std::string>& notices) {
+  return std::get<Workflow>(read_placement_problem(input, {.processors = "1", .bandwidth = 1}, notices));
+}
+
 Workload workflow_workload(const Scope& scenario) {
   refuse_other_jobs(scenario);
   const Scope settings = scenario.table("workflow");
@@ -224,8 +228,7 @@ Workload workflow_workload(const Scope& scenario) {
   if (!looks_like_wfformat(input))
     throw settings.error("file", "this is not WfFormat, which has a 'workflow' with 'tasks'");
   Workload workload;
-  Workflow workflow =
-      std::get<Workflow>(read_placement_problem(input, {.processors = "1", .bandwidth = 1}, workload.notices));
+  Workflow workflow = read_recorded_workflow(input, workload.notices);
   JobTable& jobs = workload.jobs;
   const double speed = recorded_speed(scenario, workload.notices);
   for (Row task = 0; task < workflow.tasks.count; ++task) {

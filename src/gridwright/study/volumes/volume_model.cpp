@@ -82,6 +82,14 @@ class VolumeModel : public Model {
 
   [[nodiscard]] const std::vector<std::string>& notices() const override { return notices_; }
 
+  [[nodiscard]] Datum describe() const {
+    Datum names = Datum::list();
+    for (const std::string& name : names_) names.push_back(name);
+    Datum facts;
+    facts.set("pools", storage_.pools.size()).set("requests", storage_.requests().size());
+    return facts.set("runs", runs_).set("schedulers", names);
+  }
+
   [[nodiscard]] Result run() const override {
     std::vector<TimelineFigures> figures(schedulers_.size());
     const auto first_runs = std::make_shared<std::vector<NamedTimeline>>();
@@ -172,6 +180,10 @@ class VolumeModel : public Model {
 std::unique_ptr<Model> make_volume_model(Settings& settings, Log files) {
   if (files.jobs.size() > 0) throw InputError("volumes have no jobs; name a file of requests in volumes.file");
   return std::make_unique<VolumeModel>(settings);
+}
+
+Datum describe_volume_model(const Model& model, const Scope& /*table*/) {
+  return dynamic_cast<const VolumeModel&>(model).describe();
 }
 
 }  // namespace gridwright
