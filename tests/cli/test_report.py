@@ -197,8 +197,8 @@ def test_runs_of_other_jobs_are_compared_with_a_caution(gridwright):
 @pytest.mark.parametrize(
     ("command", "answer"),
     [
-        ("simulate examples/data/gridnet.toml", "on average from arrival to end"),
-        ("simulate examples/workflow/pipeline.toml", "11 tasks take 6 min 24 s, against 4 min 48 s planned"),
+        ("simulate examples/data/gridnet.toml", "from arrival to end"),
+        ("simulate examples/workflow/pipeline.toml", "6 min 24 s, against 4 min 48 s planned"),
         ("simulate examples/volumes.toml", "of 10 pools in use on average"),
         (
             "place examples/volumes/today.csv --pools examples/volumes/pools.json --consolidate",

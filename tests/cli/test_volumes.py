@@ -414,3 +414,10 @@ def test_ranks_give_the_answer_of_one_process(gridwright, mpirun, arguments):
     command = f"place examples/volumes/{arguments} --evaluations 40 --seed 7 --format csv".split()
     done = mpirun(2, *command)
     assert (done.returncode, done.stdout) == (0, gridwright.run(*command).stdout), done.stderr
+
+
+def test_arrivals_are_all_dates_or_all_count_from_zero(gridwright):
+    volumes = "id,size_gb,arrival\na,1,2025-01-01 10:00\nb,1,\nc,1,"
+    assert gridwright.json(*place_command(gridwright, [pool(10)], volumes + "1735725700"))["placed"] == 3
+    error = gridwright.error(*place_command(gridwright, [pool(10)], volumes + "5"))
+    assert "v.csv:4: some arrivals are dates and others count from 0" in error

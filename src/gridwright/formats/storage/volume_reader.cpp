@@ -76,6 +76,7 @@ class VolumeRows {
          number(arrival, CellType::instant, std::nan("")),
          lasts ? forever : number(lifetime, CellType::duration, forever), type_names_.intern(cells[type]),
          storage_.zones.intern(cells[zone]), pool_named(cells[pool])});
+    check_arrival(cells[arrival], storage_.volumes.back().arrival);
     result_.has_times = result_.has_times || !cells[arrival].empty() || !cells[lifetime].empty();
     if (type_names_.size() > storage_.types.size()) {
       if (type_names_.size() > most_names) throw InputError("there are more than 10,000 volume types");
@@ -117,6 +118,14 @@ class VolumeRows {
     return length < cell.size() && is_one_of(cell.substr(length), "g gb gib") ? trim(cell.substr(0, length)) : cell;
   }
 
+  void check_arrival(std::string_view cell, Seconds time) {
+    constexpr Seconds earliest_date = 1e8;
+    counts_from_zero_ = counts_from_zero_ || time < earliest_date;
+    has_dates_ = has_dates_ || (time >= earliest_date && cell.find_first_of("-/:") != std::string_view::npos);
+    if (counts_from_zero_ && has_dates_)
+      throw InputError("some arrivals are dates and others count from 0; give dates or Unix seconds in all");
+  }
+
   PoolId pool_named(std::string_view name) const {
     const std::optional<NameId> found = pool_names_.find(name);
     if (found.value_or(0) != 0) return static_cast<PoolId>(*found - 1);
@@ -144,6 +153,8 @@ class VolumeRows {
   Names type_names_;
   std::vector<Hints> hints_;
   std::string scratch_;
+  bool has_dates_ = false;
+  bool counts_from_zero_ = false;
   VolumeFile result_;
 };
 
