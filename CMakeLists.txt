@@ -13,6 +13,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${GRIDWRIGHT_WERROR})
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # A conda environment's compiler must not be given the system's headers.
@@ -57,3 +58,5 @@ if(GRIDWRIGHT_TESTS OR GRIDWRIGHT_FUZZ)
   enable_testing()
   add_subdirectory(tests/fuzz)
 endif()
+
+include(cmake/install.cmake)

@@ -1,6 +1,6 @@
 # Every target first installs the Debian packages that it lacks, unless a conda environment is active.
 
-.PHONY: all demo test sanitize fuzz lint format bench clean
+.PHONY: all demo installs test sanitize fuzz lint format bench clean
 .NOTPARALLEL:
 
 CMAKE_FLAGS ?=
@@ -20,6 +20,10 @@ test:
 	@cmake --preset release --log-level=WARNING -DGRIDWRIGHT_TESTS=ON $(CMAKE_FLAGS) > /dev/null
 	@cmake --build --preset release
 	@ctest --preset release --parallel $$(getconf _NPROCESSORS_ONLN)
+
+installs: all
+	@scripts/install-packages installs
+	@CMAKE_FLAGS="$(CMAKE_FLAGS)" scripts/check-installs $(WAYS)
 
 sanitize:
 	@scripts/install-packages build test

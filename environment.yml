@@ -30,6 +30,7 @@ dependencies:
   - pybind11
   - python>=3.11
   - simdjson
+  - scikit-build-core
   - tbb-devel
   - tomlplusplus
   - tzdata

@@ -7,11 +7,12 @@ function(gridwright_module name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(gridwright_${name} STATIC ${sources})
   add_library(gridwright::${name} ALIAS gridwright_${name})
+  set_property(GLOBAL APPEND PROPERTY GRIDWRIGHT_MODULES ${name})
 
   set(headers ${PROJECT_BINARY_DIR}/include/${name})
   file(MAKE_DIRECTORY ${headers}/gridwright)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${headers}/gridwright/${name} SYMBOLIC)
-  target_include_directories(gridwright_${name} PUBLIC ${headers})
+  target_include_directories(gridwright_${name} PUBLIC $<BUILD_INTERFACE:${headers}>)
 
   list(TRANSFORM ARG_USES PREPEND gridwright::)
   target_link_libraries(gridwright_${name} PUBLIC ${ARG_USES} PRIVATE ${ARG_LIBRARIES})

@@ -4,8 +4,6 @@ find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 set(PYBIND11_NOPYTHON ON)
 find_package(pybind11 CONFIG REQUIRED)
 
-set(GRIDWRIGHT_PYTHON_DIR lib/python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR}/site-packages
-  CACHE STRING "Where the Python package is installed, relative to the prefix")
 set(package ${CMAKE_CURRENT_BINARY_DIR}/gridwright)
 
 file(GLOB sources CONFIGURE_DEPENDS bindings/*.cpp)
@@ -27,5 +25,13 @@ foreach(file IN LISTS files ITEMS ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/gridwright-c
   file(CREATE_LINK ${file} ${package}/${name} SYMBOLIC)
 endforeach()
 
-install(TARGETS gridwright_python gridwright-cbc DESTINATION ${GRIDWRIGHT_PYTHON_DIR}/gridwright COMPONENT python)
-install(FILES ${files} DESTINATION ${GRIDWRIGHT_PYTHON_DIR}/gridwright COMPONENT python)
+if(SKBUILD)
+  set(destination gridwright)
+else()
+  # Only `cmake --install --prefix` knows the prefix.
+  install(CODE "execute_process(COMMAND \"${Python_EXECUTABLE}\" \"${PROJECT_SOURCE_DIR}/cmake/python_folder.py\"
+                  \"\${CMAKE_INSTALL_PREFIX}\" OUTPUT_VARIABLE python_folder COMMAND_ERROR_IS_FATAL ANY)" COMPONENT python)
+  set(destination "\${python_folder}/gridwright")
+endif()
+install(TARGETS gridwright_python gridwright-cbc DESTINATION ${destination} COMPONENT python)
+install(FILES ${files} DESTINATION ${destination} COMPONENT python)
