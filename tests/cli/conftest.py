@@ -84,4 +84,5 @@ def mpirun():
             options = {"cwd": folder, "env": environment, "capture_output": True, "text": True, "timeout": 120}
             return subprocess.run(list(map(str, command)), stdin=subprocess.DEVNULL, **options, **user)
 
+        run.folder = folder
         yield run

@@ -143,6 +143,12 @@ class SitePlanner {
     } else {
       supply_nodes(cluster);
     }
+    for (const Scope& entry : nodes_) {
+      if (entry.has("like") || cluster.partitions.size() < 2) continue;
+      notices_.push_back(
+          fmt::format("the nodes {} join every partition; nodes.{}.like=NODE gives them those of one node",
+                      quote(entry.name()), printable(entry.name())));
+    }
     add_nodes(nodes_, cluster);
     add_rules(site_, cluster);
     check_requests(workload_.jobs, cluster, notices_);

@@ -36,7 +36,7 @@ std::unique_ptr<Model> make_balancing_model(Settings& settings, Log files) {
 
 BalancingModel::BalancingModel(Settings& settings, Log files) {
   const Scope scenario(settings);
-  if (!scenario.table("workload").has("file") && !scenario.table("workload").has("generator"))
+  if (files.jobs.size() == 0 && !scenario.table("workload").has("file") && !scenario.table("workload").has("generator"))
     throw scenario.error("balancing", "there are no tasks; give a log, workload.file or a workload.generator");
   workload_ = prepare_workload(scenario, with_generated_jobs(scenario, std::move(files)));
   notices_ = workload_.notices;

@@ -87,7 +87,9 @@ Datum run_variant(const Variants& variants, const Choice& choice, const Conditio
     const Result result = run_model(*variant.model, is_audited);
     if (summary != nullptr) *summary = result.summary;
     Datum outcome = outcome_of(result);
-    if (variant.model->given_jobs() != nullptr && !Scope(variant.settings).table("workload").has("jitter"))
+    const Scope scenario(variant.settings);
+    if (variant.model->given_jobs() != nullptr && !scenario.has("workflow") &&
+        !scenario.table("workload").has("jitter"))
       outcome.set("slight_jitter", slight_jitter(result.summary));
     return outcome;
   } catch (const std::bad_alloc&) {

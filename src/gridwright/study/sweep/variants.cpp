@@ -22,6 +22,21 @@ std::vector<std::int32_t> positions_to_check(const Axis& axis) {
   return positions;
 }
 
+/// Where the number of a node's copies is varied and not set, the baseline is the site as it is, without any.
+void start_without_copies(Settings& scenario, const std::vector<Axis>& axes) {
+  Settings given = scenario;
+  for (const Scope& entry : Scope(given).entries("nodes")) {
+    const std::string key = fmt::format("nodes.{}.count", entry.name());
+    const auto is_count = [&](const Axis& axis) { return is_same_key(axis.key(), key); };
+    if (entry.has("like") && !entry.has("count") && std::ranges::any_of(axes, is_count))
+      scenario.set(key, "0", {"--vary"});
+  }
+}
+
+bool tells_of_idle_setting(const std::string& notice) {
+  return notice.ends_with("has no effect on this model") || notice.starts_with("nor have ");
+}
+
 }  // namespace
 
 double count_combinations(const std::vector<Axis>& axes) {
@@ -41,6 +56,7 @@ Variants::Variants(Settings scenario, std::vector<Axis> axes)
       axes_(std::move(axes)),
       seed_(Scope(scenario_).integer("seed")),
       other_files_(std::make_shared<FileCache>()) {
+  start_without_copies(scenario_, axes_);
   read_files();
 }
 
@@ -138,6 +154,8 @@ Variant Variants::build(const Choice& choice, const Conditions& conditions) cons
       settings.set("seed", std::to_string(seed_ + std::int64_t(conditions.later_seed)), lenient("--seeds"));
     if (conditions.jitter > 0 && !Scope(settings).table("workload").has("jitter"))
       settings.set("workload.jitter", fmt::format("{}", conditions.jitter), lenient("--seeds"));
+    if (conditions.from)
+      settings.set("workload.from", fmt::format("{}s", conditions.from->seconds()), lenient("--train"));
     try {
       std::unique_ptr<Model> model =
           make_model(settings, conditions.jobs != nullptr ? *conditions.jobs : files(choice), other_files_);
@@ -197,7 +215,9 @@ std::vector<std::string> Variants::check() const {
   std::optional<std::vector<std::string>> always_excused;
   const auto note = [&](const Variant& variant) {
     for (const std::string& notice : variant.model->notices()) {
-      const bool is_excuse = notice.starts_with(lenient("--set").locate(""));
+      // A setting that only some variants have no use for is nothing to warn of.
+      const bool is_excuse =
+          notice.starts_with(lenient("--set").locate("")) || (always_excused && tells_of_idle_setting(notice));
       if (!is_excuse && notices.size() < most_notices && std::ranges::count(notices, notice) == 0)
         notices.push_back(notice);
     }

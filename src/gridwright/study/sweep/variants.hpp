@@ -21,6 +21,7 @@ struct Conditions {
   std::size_t later_seed = 0;  ///< Added to the scenario's seed.
   Seconds jitter = 0;
   const Log* jobs = nullptr;  ///< In place of the scenario's files.
+  std::optional<Time> from;   ///< In place of `workload.from`.
 };
 
 struct Variant {

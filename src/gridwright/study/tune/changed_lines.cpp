@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include <gridwright/core/scope.hpp>
 #include <gridwright/core/text.hpp>
+#include <gridwright/core/units.hpp>
 #include <gridwright/formats/settings_toml.hpp>
 #include <gridwright/study/configuration.hpp>
 #include <gridwright/study/tune/changed_lines.hpp>
@@ -43,6 +45,16 @@ std::string scenario_lines(const Setting& root, std::span<const Override> change
   return removals + toml.substr(toml.starts_with('\n') ? 1 : 0);
 }
 
+/// Maui's own times have no units, such as that of `12h`.
+std::string maui_value(std::string_view key, const std::string& value) {
+  const auto is_in_key = [name = to_upper(key)](std::string_view word) { return name.find(word) != std::string::npos; };
+  const bool is_time = std::ranges::any_of(split("TIME INTERVAL DELAY MAXWC WCLIMIT QTTARGET OVERRUN", " "), is_in_key);
+  const std::optional<Seconds> length = is_time && !parse_number(value) ? parse_duration(value) : std::nullopt;
+  if (!length || std::ranges::none_of(value, is_letter)) return value;
+  const auto seconds = std::llround(*length);
+  return fmt::format("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
+}
+
 std::string maui_line(std::string_view key, std::string_view value) {
   const std::string name = to_upper(take_while(key, [](char c) { return c != '[' && c != '.'; }));
   if (key.empty()) return fmt::format("{} {}\n", name, value);
@@ -61,6 +73,26 @@ std::string shell_word(std::string_view word) {
   std::string quoted = "'";
   for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
   return quoted + "'";
+}
+
+constexpr std::string_view whole_seconds = "bf_interval bf_resolution bf_min_age_reserve sched_interval";
+constexpr std::string_view whole_minutes = "bf_window OverTimeLimit PriorityCalcPeriod";
+constexpr std::string_view clock_times =
+    "MaxTime DefaultTime MaxWall MaxWallDurationPerJob GrpWall Duration PriorityDecayHalfLife PriorityMaxAge "
+    "PreemptExemptTime";
+
+std::string_view last_word(std::string_view key) { return key.substr(key.rfind('.') + 1); }
+
+/// `--set` also takes times such as `3h`, which Slurm does not read as such.
+std::string slurm_value(std::string_view key, const std::string& value) {
+  const std::string_view name = last_word(key);
+  const std::optional<Seconds> length = parse_number(value) ? std::nullopt : parse_duration(value);
+  if (!length) return value;
+  const auto seconds = std::llround(*length);
+  if (is_one_of(name, whole_seconds)) return std::to_string(seconds);
+  if (is_one_of(name, whole_minutes)) return std::to_string((seconds + 59) / 60);
+  if (!is_one_of(name, clock_times) || value.find('-') != std::string::npos) return value;
+  return fmt::format("{}-{:02}:{:02}:{:02}", seconds / 86400, seconds / 3600 % 24, seconds / 60 % 60, seconds % 60);
 }
 
 /// Lines of slurm.conf that have several settings are given whole, as a second such line would replace the first.
@@ -133,7 +165,7 @@ class SlurmLines {
     for (const SettingReport& report : is_new ? configured_ : std::span<const SettingReport>()) {
       const std::size_t dot = report.name.rfind('.');
       if (dot == std::string::npos || !equal_ignoring_case(report.name.substr(0, dot), owner)) continue;
-      set(line, report.name.substr(dot + 1), report.value);
+      set(line, report.name.substr(dot + 1), slurm_value(report.name, report.value));
       line.is_whole = line.is_whole || report.place.line > 0;
     }
     return line;
@@ -147,6 +179,11 @@ class SlurmLines {
 
 }  // namespace
 
+bool counts_minutes(std::string_view key) {
+  return key.starts_with(config_prefix) &&
+         (is_one_of(last_word(key), whole_minutes) || is_one_of(last_word(key), clock_times));
+}
+
 Datum changed_lines(const Settings& scenario, std::span<const Override> changes,
                     std::span<const SettingReport> configured) {
   Settings settings = scenario;
@@ -158,10 +195,14 @@ Datum changed_lines(const Settings& scenario, std::span<const Override> changes,
     const std::string_view key = std::string_view(change.key).substr(std::min(config_prefix.size(), change.key.size()));
     if (!change.key.starts_with(config_prefix) || dialect.empty()) {
       own.push_back(change);
+      // A count of copies says nothing without the node that they copy.
+      if (!change.key.starts_with("nodes.") || last_word(change.key) != "count") continue;
+      const std::string like = change.key.substr(0, change.key.rfind('.')) + ".like";
+      for (const std::string& node : settings.at(like, {}).values()) own.insert(own.end() - 1, {like, node});
     } else if (dialect == "slurm") {
-      slurm.add(key, change.value);
+      slurm.add(key, slurm_value(key, change.value));
     } else {
-      maui += maui_line(key, change.value);
+      maui += maui_line(key, maui_value(key, change.value));
     }
   }
   Datum parts = Datum::list();

@@ -14,4 +14,7 @@ namespace gridwright {
 Datum changed_lines(const Settings& scenario, std::span<const Override> changes,
                     std::span<const SettingReport> configured);
 
+/// Whether a key is a time of Slurm's that is in minutes if it has no unit.
+bool counts_minutes(std::string_view key);
+
 }  // namespace gridwright

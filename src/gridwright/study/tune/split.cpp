@@ -29,8 +29,13 @@ std::optional<Split> split_by_time(const Log& log, const Workload& whole, double
   Log sized = log;
   if (!sized.cores && !whole.jobs.start.empty()) sized.cores = static_cast<std::int32_t>(peak_cores(whole.jobs));
   Split split;
+  const bool sets_the_scene = whole.measured_from != Time::dawn();
   const auto between = [&](Time from, Time to) {
-    return Conditions{.jobs = split.logs.emplace_back(std::make_shared<Log>(part_of(sized, from, to))).get()};
+    Conditions part;
+    if (sets_the_scene && from > submits.front()) part.from = from;
+    const Time first = sets_the_scene ? Time::dawn() : from;
+    part.jobs = split.logs.emplace_back(std::make_shared<Log>(part_of(sized, first, to))).get();
+    return part;
   };
   if (share < 1) {
     // Jobs of one moment stay together, and those of the first are always trained on.

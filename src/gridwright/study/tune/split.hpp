@@ -19,7 +19,8 @@ struct Split {
 };
 
 /// Parts the jobs by their submission: `share` of them to train on, cut into `slices` if they are enough, and the rest.
-/// Each part is a log of its own, on the machine of the whole. Nothing if the jobs all come at one moment.
+/// Each part is a log of its own, on the machine of the whole; or, if the whole has a window or a warm-up, a window
+/// that opens in the same way. Nothing if the jobs all come at one moment.
 std::optional<Split> split_by_time(const Log& log, const Workload& whole, double share, std::size_t slices);
 
 /// For a scenario whose jobs cannot be parted: the first seeds to train on, and later ones to test.

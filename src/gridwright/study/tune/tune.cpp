@@ -39,6 +39,13 @@ std::vector<Axis> given_axes(const TuneRequest& request) {
   return axes;
 }
 
+/// A range of times would take Slurm's bare minutes for seconds.
+std::optional<std::string> present_on(const Axis& axis, const PresentValues& present) {
+  std::optional<std::string> value = present.of(axis.key());
+  if (value && parse_number(*value) && counts_minutes(axis.key()) && !parse_number(axis.value(0))) *value += 'm';
+  return value;
+}
+
 class Tuning {
  public:
   Tuning(const TuneRequest& request, Executor& executor, const Watch& watch)
@@ -98,7 +105,7 @@ class Tuning {
   void set_axes(const PresentValues& present) {
     std::vector<Axis> axes = request_.vary.empty() ? priority_axes(whole_, present) : whole_.axes();
     for (Axis& axis : axes) {
-      const std::optional<std::string> value = present.of(axis.key());
+      const std::optional<std::string> value = present_on(axis, present);
       start_.push_back(static_cast<std::int32_t>(value ? axis.adopt(*value).value_or(0) : 0));
       runner_.present.set(axis.key(), value ? axis.datum(*value) : Datum());
     }
@@ -158,7 +165,7 @@ class Tuning {
       const Axis& axis = whole_.axes()[i];
       if (tuned.is_idle[i]) continue;
       values.set(axis.key(), axis.datum(axis.value(best[i])));
-      const std::optional<std::string> before = present.of(axis.key());
+      const std::optional<std::string> before = present_on(axis, present);
       const bool is_default = !before && request_.vary.empty() && axis.size() > 1 && best[i] == 0;
       if (!is_default && (!before || axis.find(*before) != best[i]))
         changed.push_back({axis.key(), axis.value(best[i])});
@@ -175,6 +182,7 @@ class Tuning {
       Conditions conditions = nth_seed(index / 2, jitter);
       conditions.later_seed += part.later_seed;
       conditions.jobs = part.jobs;
+      conditions.from = part.from;
       return runner_.run(index % 2 == 0 ? Choice() : best, conditions);
     };
     const std::vector<Datum> probes = gather(executor_, 2, [&](std::size_t seed) { return run(2 * seed, 0); });
@@ -194,6 +202,17 @@ class Tuning {
     return comparison.merge(gains(best, part));
   }
 
+  /// Of the whole log, as a part that starts on an empty machine is not the schedule that was logged.
+  [[nodiscard]] Datum match_with_whole_log() const {
+    constexpr std::size_t most_seeds = 5;
+    const Settings baseline = whole_.build({}).settings;
+    return gather(executor_, 1,
+                  [&](std::size_t /*only*/) {
+                    return compare(baseline, baseline, whole_.files({}), std::min(request_.seeds, most_seeds));
+                  })
+        .front()["match"];
+  }
+
   [[nodiscard]] Datum gains(const Choice& best, const Conditions& part) const {
     const Variant baseline = parted_.build({}, part);
     const auto* at_sites = dynamic_cast<const Simulation*>(baseline.model.get());
@@ -206,6 +225,7 @@ class Tuning {
     Datum groups;
     for (const char* key : {"by_user", "by_account", "by_queue", "by_qos", "by_size", "match"})
       groups.set(key, found[key]);
+    if (split_.boundary && !found["match"].is_null()) groups.set("match", match_with_whole_log());
     return groups;
   }
 
