@@ -24,7 +24,7 @@ class Stage {
     const auto watch = [this, ended = over.get_future().share()] {
       while (ended.wait_for(std::chrono::milliseconds(100)) == std::future_status::timeout) stop_busy_actor();
     };
-    const std::future<void> watcher = std::async(std::launch::async, watch);
+    [[maybe_unused]] const std::future<void> watcher = std::async(std::launch::async, watch);
     // Breaking the promise ends the watch, however the run ends.
     const std::promise<void> until_return = std::move(over);
     return program.run();
@@ -58,7 +58,7 @@ struct LentActor : Lent<Actor> {
 
   /// Makes a call during which other actors may run.
   template <class Step>
-  auto call(Step step) const {
+  auto call(Step&& step) const {
     Actor& actor = own();
     const auto come_back = [this](Stage* at) { at->busy = thread; };
     const std::unique_ptr<Stage, decltype(come_back)> away(stage, come_back);
@@ -139,9 +139,9 @@ py::object run(const VirtualGrid& grid, const std::string& name, const std::stri
   return to_python(summary);
 }
 
-void translate(std::exception_ptr fault) {  // NOLINT(performance-unnecessary-value-param): pybind11's signature
+void translate(std::exception_ptr fault) {
   try {
-    std::rethrow_exception(fault);
+    std::rethrow_exception(std::move(fault));
   } catch (const ActorStopped&) {
     PyErr_SetNone(error_type("ActorStopped").ptr());
   } catch (const Interrupted&) {

@@ -56,6 +56,10 @@ JobArray array_of(py::handle name, py::handle cells) {
   for (const py::handle cell : cells) {
     if (PyFloat_Check(cell.ptr())) {
       array.numbers.set(row, PyFloat_AS_DOUBLE(cell.ptr()));
+    } else if (PyUnicode_Check(cell.ptr())) {
+      array.texts.set(row, to_text(cell));
+    } else if (!cell.is_none() && !PyLong_Check(cell.ptr()) && py::hasattr(cell, "total_seconds")) {
+      array.numbers.set(row, cell.attr("total_seconds")().cast<double>());
     } else if (!cell.is_none()) {
       array.texts.set(row, to_text(py::str(cell)));
     }

@@ -51,9 +51,9 @@ py::object to_python(const Datum& datum) {
 
 namespace {
 
-void translate(std::exception_ptr fault) {  // NOLINT(performance-unnecessary-value-param): pybind11's signature
+void translate(std::exception_ptr fault) {
   try {
-    std::rethrow_exception(fault);
+    std::rethrow_exception(std::move(fault));
   } catch (const InputError& error) {
     PyErr_SetObject(py::module_::import("gridwright.errors").attr("InputError").ptr(),
                     to_python(std::string_view(error.what())).ptr());

@@ -15,7 +15,7 @@ Instance::Instance(py::handle entry, const OwnParameters& parameters) : turn_(Ca
   });
 }
 
-Instance::~Instance() {
+Instance::~Instance() {  // NOLINT(bugprone-exception-escape): only if pybind11's own books are corrupt
   py::gil_scoped_acquire gil;
   kept_.clear();
   gil.dec_ref();

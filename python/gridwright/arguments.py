@@ -5,7 +5,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from gridwright import _core
+from gridwright.errors import InputError
 from gridwright.jobs import Arrays, Jobs, is_table
+from gridwright.policies import Scheduler
 from gridwright.registry import KINDS, Entry, registered
 
 
@@ -42,7 +44,11 @@ class Arguments:
             raise TypeError(f"expected a path or a table of jobs, not {type(source).__name__}")
 
     def _add_option(self, name: str, value: Any) -> None:
+        if name == "policy" and callable(value) and not (isinstance(value, type) and issubclass(value, Scheduler)):
+            raise TypeError("`policy` is a name or a subclass of Scheduler; other kinds of policy go in `set`")
         if isinstance(value, Mapping):
+            if name == "vary" and any(isinstance(each, tuple) and len(each) == 2 for each in value.values()):
+                raise TypeError('a pair in `vary` could mean a range or two values; write "LOW..HIGH" or [A, B]')
             words = [f"{key}={self._word(each)}" for key, each in value.items()]
         elif is_many(value) and name in ("config", "require", "set", "vary"):
             words = [self._word(each) for each in value]
@@ -68,14 +74,21 @@ class Arguments:
             return self._name_of(value)
         return ",".join(map(self._word, value)) if is_many(value) else str(value)
 
-    def _name_of(self, policy: Any) -> str:
-        """A policy that is not registered goes by its own name, for this call."""
+    def _name_of(self, policy: Any, prefix: str = "") -> str:
+        """A policy that is not registered goes by its own name for this call, after `my-` if a built-in one has it."""
         for entry in self.policies.values():
             if entry.policy is policy:
                 return entry.name
-        name = stem = getattr(policy, "__name__", type(policy).__name__).strip("<>_")
+        name = stem = prefix + getattr(policy, "__name__", type(policy).__name__).strip("<>_")
         number = 1
         while name.lower() in map(str.lower, self.policies):
             name = f"{stem}-{(number := number + 1)}"
-        self.policies[name] = Entry(name, policy)
+        entry = Entry(name, policy)
+        try:
+            _core.check_policy(entry)
+        except InputError:
+            if prefix:
+                raise
+            return self._name_of(policy, "my-")
+        self.policies[name] = entry
         return name

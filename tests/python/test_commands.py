@@ -114,6 +114,11 @@ def test_an_empty_list_of_files_is_refused():
             command(Path().glob("*.log"))
 
 
+def test_a_pair_is_neither_a_range_nor_a_list():
+    with pytest.raises(TypeError, match="LOW..HIGH"):
+        gridwright.tune(LOG, vary={"scheduler.priority.cores": (0, 100)}, minimize="mean_wait")
+
+
 def test_a_notice_is_a_warning_at_the_callers_line():
     with pytest.warns(gridwright.Notice, match="peak use") as seen:
         result = gridwright.simulate(SACCT)

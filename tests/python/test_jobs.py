@@ -1,5 +1,7 @@
 """Job tables, to and from NumPy and pandas."""
 
+import datetime
+
 import numpy
 import pandas
 import pytest
@@ -101,6 +103,14 @@ def test_bad_rows_and_foreign_columns_can_be_left_out():
     table = {"submit": [0, 1, 2], "user": ["a", "b", None], "runtime": [5, "x", 7], "note": [1, 2, 3]}
     jobs = gridwright.read(table, skip_bad=True, set={"workload.ignore_columns": "note"})
     assert (list(jobs["runtime"]), list(jobs["user"]), jobs.skipped) == ([5, 7], ["a", None], {"damaged": 1})
+
+
+def test_plain_lists_may_hold_dates_and_spans():
+    noon = datetime.datetime(2025, 1, 1, 12, tzinfo=datetime.UTC)
+    jobs = gridwright.read(
+        {"submit": [noon], "runtime": [datetime.timedelta(days=1, seconds=5)], "cores": [numpy.float32("nan")]}
+    )
+    assert (jobs.columns, jobs["submit"][0], jobs["runtime"][0]) == (["submit", "runtime"], noon.timestamp(), 86405)
 
 
 def test_a_table_is_not_mixed_with_a_log():

@@ -340,6 +340,18 @@ def test_a_bad_name_is_refused_at_once(name, message):
         gridwright.register(name)(lambda job, now: 0)
 
 
+def test_a_class_may_be_named_like_a_built_in_policy(example):
+    easy = example("scheduler")["Easy"]
+    gridwright.unregister("my-easy")
+    rows = gridwright.sweep(LOG, vary={"scheduler.policy": ["easy", easy]}).rows
+    assert [row["scheduler.policy"] for row in rows] == ["easy", "my-Easy"]
+
+
+def test_a_priority_function_is_no_scheduler():
+    with pytest.raises(TypeError, match="go in `set`"):
+        gridwright.simulate(LOG, policy=lambda job, now: 0)
+
+
 def test_an_instance_is_no_policy(example):
     with pytest.raises(TypeError, match="not an instance"):
         gridwright.simulate(LOG, policy=example("scheduler")["Easy"]())

@@ -1,4 +1,5 @@
 #include <gridwright/core/text.hpp>
+#include <gridwright/formats/csv.hpp>
 #include <gridwright/formats/job_arrays.hpp>
 #include <gridwright/formats/job_rows.hpp>
 #include <gridwright/model/cell.hpp>
@@ -55,6 +56,7 @@ class ArrayReader {
     if (is_valid_cell(column.type, given)) return given;
     const std::string typed = is_known(given) ? fmt::format("{}", given) : std::string(text);
     if (const std::optional<double> limit = column.name == "limit" ? special_limit(typed) : std::nullopt) return *limit;
+    if (is_missing_cell(typed)) return unknown<double>;
     if (column.type == CellType::instant && !has_dates_)
       has_dates_ = parse_date(typed, clock_.zone, clock_.date_order).has_value();
     try {

@@ -21,7 +21,8 @@ void check_name(std::string_view name) {
 
 /// Kinds whose makers take nothing.
 template <class Kind>
-constexpr auto plain_kind = [](std::string_view name, auto make) { return Kind{decltype(Kind::name)(name), make}; };
+constexpr auto plain_kind =
+    [](std::string_view name, const auto& make) { return Kind{decltype(Kind::name)(name), make}; };
 
 }  // namespace
 
@@ -70,42 +71,43 @@ void Extensions::declare(std::string_view keys, const OwnPolicy<Policy>& policy,
   }
 }
 
-void Extensions::add(OwnPolicy<BatchScheduler> policy) {
+void Extensions::add(const OwnPolicy<BatchScheduler>& policy) {
   declare<SchedulerKind>(scheduler_keys, policy, plain_kind<SchedulerKind>);
 }
 
-void Extensions::add(OwnPolicy<PriorityFunction> policy) {
+void Extensions::add(const OwnPolicy<PriorityFunction>& policy) {
   declare<PriorityKind>(priority_keys, policy, plain_kind<PriorityKind>);
 }
 
-void Extensions::add(OwnPolicy<Strategy> policy, Planning planning) {
-  declare<StrategyKind>(strategy_keys, policy,
-                        [planning](std::string_view name, auto make) { return StrategyKind{name, planning, make}; });
+void Extensions::add(const OwnPolicy<Strategy>& policy, Planning planning) {
+  declare<StrategyKind>(strategy_keys, policy, [planning](std::string_view name, const auto& make) {
+    return StrategyKind{name, planning, make};
+  });
 }
 
-void Extensions::add(OwnPolicy<Predictor> policy) {
-  declare<PredictorKind>(predictor_keys, policy, [](std::string_view name, auto make) {
+void Extensions::add(const OwnPolicy<Predictor>& policy) {
+  declare<PredictorKind>(predictor_keys, policy, [](std::string_view name, const auto& make) {
     return PredictorKind{name, [=](const PredictorOptions& /*options*/) { return checked(name, make()); }};
   });
 }
 
-void Extensions::add(OwnPolicy<ReplicaOptimiser> policy) {
-  declare<OptimiserKind>(optimiser_keys, policy, [](std::string_view name, auto make) {
+void Extensions::add(const OwnPolicy<ReplicaOptimiser>& policy) {
+  declare<OptimiserKind>(optimiser_keys, policy, [](std::string_view name, const auto& make) {
     return OptimiserKind{name, [=] { return checked(name, make()); }};
   });
 }
 
-void Extensions::add(OwnPolicy<ReplicationCost> policy) {
-  declare<ReplicationCostKind>(cost_keys, policy, [](std::string_view name, auto make) {
+void Extensions::add(const OwnPolicy<ReplicationCost>& policy) {
+  declare<ReplicationCostKind>(cost_keys, policy, [](std::string_view name, const auto& make) {
     return ReplicationCostKind{name, [=] { return checked(name, make()); }};
   });
 }
 
-void Extensions::add(OwnPolicy<balancing::Balancer> policy, balancing::Sight sight, bool places, bool moves) {
+void Extensions::add(const OwnPolicy<balancing::Balancer>& policy, balancing::Sight sight, bool places, bool moves) {
   using balancing::Action;
   using balancing::BalancerKind;
   const Action action = moves ? (places ? Action::both : Action::moves) : Action::places;
-  declare<BalancerKind>(balancer_keys, policy, [=](std::string_view name, auto make) {
+  declare<BalancerKind>(balancer_keys, policy, [=](std::string_view name, const auto& make) {
     return BalancerKind{name, sight, action, [make](const balancing::Parameters& /*built_in*/) { return make; }};
   });
 }

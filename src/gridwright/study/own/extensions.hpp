@@ -63,13 +63,13 @@ class Extensions {
   void add(std::string name, std::vector<OwnParameter> parameters = {});
 
   // Each throws InputError if the name is taken, or could not be typed.
-  void add(OwnPolicy<BatchScheduler> policy);
-  void add(OwnPolicy<PriorityFunction> policy);
-  void add(OwnPolicy<Strategy> policy, Planning planning);
-  void add(OwnPolicy<Predictor> policy);
-  void add(OwnPolicy<ReplicaOptimiser> policy);
-  void add(OwnPolicy<ReplicationCost> policy);
-  void add(OwnPolicy<balancing::Balancer> policy, balancing::Sight sight, bool places, bool moves);
+  void add(const OwnPolicy<BatchScheduler>& policy);
+  void add(const OwnPolicy<PriorityFunction>& policy);
+  void add(const OwnPolicy<Strategy>& policy, Planning planning);
+  void add(const OwnPolicy<Predictor>& policy);
+  void add(const OwnPolicy<ReplicaOptimiser>& policy);
+  void add(const OwnPolicy<ReplicationCost>& policy);
+  void add(const OwnPolicy<balancing::Balancer>& policy, balancing::Sight sight, bool places, bool moves);
 
   /// What the input `-` stands for, in place of standard input.
   void supply_jobs(Log jobs);
