@@ -75,6 +75,7 @@ Block busiest_links(const Source& source, const std::map<std::string, LinkLoad>&
                     const std::map<double, double>& intervals) {
   constexpr std::size_t most_links = 6;
   std::vector<const std::pair<const std::string, LinkLoad>*> order;
+  order.reserve(links.size());
   for (const auto& link : links) order.push_back(&link);
   std::ranges::stable_sort(order, std::greater(), [](const auto* link) { return link->second.busy_seconds; });
   Block chart("lines", "Load of the busiest links");

@@ -26,7 +26,7 @@ void sort_by(std::vector<Datum>& rows, std::string_view figure) {
 
 /// Adds the periods in which nothing ran, so that bars keep their distance in time.
 std::vector<Datum> without_gaps(const std::string& key, const std::vector<Datum>& rows) {
-  const Period period = *find_period(key);
+  const Period period = key == "month" ? Period::months : Period::days;
   const auto time_of = [&](const Datum& row) { return parse_date(row[key].text(), Zone()).value_or(0); };
   std::vector<Datum> all;
   auto next = rows.begin();
