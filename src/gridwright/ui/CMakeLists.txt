@@ -5,7 +5,8 @@ if(HTTPLIB_FOUND)
   set(httplib PkgConfig::HTTPLIB)
 else()
   find_package(httplib REQUIRED GLOBAL)
-  set(httplib httplib::httplib)
+  # Before glibc 2.34, its asynchronous name lookup is in libanl.
+  set(httplib httplib::httplib anl)
 endif()
 
 gridwright_module(ui USES report LIBRARIES ${httplib} ZLIB::ZLIB)

@@ -24,7 +24,8 @@ Datum share_targets(const Rules& rules) {
       if (rules.usage == Usage::off || own.share.kind == ShareTarget::Kind::none ||
           own.share.kind == ShareTarget::Kind::absolute_cap)
         continue;
-      targets.push_back(Datum().set(to_string(kind), name == default_name ? "" : name).set("target", own.share.value / 100));
+      targets.push_back(
+          Datum().set(to_string(kind), name == default_name ? "" : name).set("target", own.share.value / 100));
     }
   }
   return targets;
