@@ -32,6 +32,7 @@ std::string in_words(std::string_view key) { return key == "spent" ? "spending" 
 
 std::string change_text(std::string_view key, const Datum& before, const Datum& after) {
   const double change = after[key].number() - before[key].number();
+  if (!is_known(change)) return fmt::format("cannot be compared by {}", in_words(key));
   if (change == 0) return fmt::format("leaves {} at {}", in_words(key), figure_text(key, after[key]));
   const double percent = 100 * std::abs(change / before[key].number());
   return fmt::format("{} {}{}, from {} to {}", change < 0 ? "lowers" : "raises", in_words(key),
