@@ -72,7 +72,8 @@ def test_preemption(gridwright, how, runs):
 
 
 def test_a_master_and_its_workers_start_together(gridwright):
-    nodes = '[[nodes]]\nname = "big"\nmemory = 512\n[[nodes]]\nname = "w"\ncount = 24\nmemory = 128\n[[nodes]]\nname = "tiny"\nmemory = 64'
+    nodes = '[[nodes]]\nname = "big"\nmemory = 512\n'
+    nodes += '[[nodes]]\nname = "w"\ncount = 24\nmemory = 128\n[[nodes]]\nname = "tiny"\nmemory = 64'
     jobs = (
         "submit,runtime,groups,host\n0,10,,big\n0,10,nodes=24 per_node=1 node_memory=128 + tasks=1 node_memory=512,\n"
     )
