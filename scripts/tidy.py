@@ -34,7 +34,8 @@ def units_of(sources: list[Path]) -> list[list[Path]]:
         units = alike[source.parent, flags.get(source, str(source))]
         unit = next((unit for unit in units if len(unit[0]) < MOST_IN_A_UNIT and names.isdisjoint(unit[1])), None)
         if unit is None:
-            units.append(unit := ([], set()))
+            units.append(([], set()))
+            unit = units[-1]
         unit[0].append(source)
         unit[1].update(names)
     return [files for units in alike.values() for files, _ in units]
