@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <gridwright/core/text.hpp>
+#include <gridwright/formats/datum_text.hpp>
 #include <gridwright/options/placement_options.hpp>
 #include <gridwright/options/requests.hpp>
 #include <gridwright/options/scenario_options.hpp>
@@ -28,6 +29,14 @@ struct Outcome {
   std::string failure;  ///< What the program would say as it exits with 1, after printing the result.
 
   void note(std::span<const std::string> more) { notices.insert(notices.end(), more.begin(), more.end()); }
+
+  [[nodiscard]] std::vector<ResultFile> files() const {
+    return settings ? result_files(*settings, result) : result.files;
+  }
+
+  void keep_file(const std::string& name, std::string text) {
+    result.files.push_back({name, [whole = std::move(text)](Output& output) { output.write(whole); }});
+  }
 
   Watch watch(const Flag& stop) {
     return {.on_notice = [this](const std::string& notice) { notices.push_back(notice); }, .stop = &stop};
@@ -64,9 +73,7 @@ void run_sweep(const Arguments& arguments, const Flag& stop, Outcome& outcome) {
   outcome.result.summary = result->to_datum();
   outcome.failure = sweep_failure(*result);
   // As text, since the result keeps its folder locked.
-  for (const ResultFile& file : result->files())
-    outcome.result.files.push_back(
-        {file.name, [text = written_text(file.write)](Output& output) { output.write(text); }});
+  for (const ResultFile& file : result->files()) outcome.keep_file(file.name, written_text(file.write));
 }
 
 void run_tune(const Arguments& arguments, const Flag& stop, Outcome& outcome) {
@@ -139,8 +146,9 @@ py::str report(const py::list& results, bool is_anonymous) {
         continue;
       }
       const Result& result = outcome->result;
-      sources.push_back(source_in_memory(result.summary, result.jobs,
-                                         outcome->settings ? result_files(*outcome->settings, result) : result.files));
+      if (result.summary.is_null())
+        throw InputError("a usage result has no report once it is pickled; pickle its report() too");
+      sources.push_back(source_in_memory(result.summary, result.jobs, outcome->files()));
       if (!outcome->seed.is_null()) sources.back().summary.set("seed", outcome->seed);
       if (!label.empty()) sources.back().label = label;
     }
@@ -155,6 +163,30 @@ py::list notices_of(const Outcome& outcome) {
   return all;
 }
 
+/// Keeps what a report and `jobs` need. A report of usage needs the whole study, so nothing is kept of that.
+py::tuple reduce_outcome(const py::object& self) {
+  const auto& outcome = self.cast<const Outcome&>();
+  py::dict files;
+  for (const ResultFile& file : outcome.files()) {
+    const bool repeats_the_log = outcome.settings && file.name == "jobs.csv";
+    if (!repeats_the_log) files[py::str(file.name)] = py::bytes(written_text(file.write));
+  }
+  const Datum facts =
+      Datum().set("summary", outcome.usage ? Datum() : outcome.result.summary).set("seed", outcome.seed);
+  return py::make_tuple(py::type::of(self), py::make_tuple(py::bytes(to_json_line(facts)), files, outcome.log));
+}
+
+std::unique_ptr<Outcome> restore_outcome(const std::string& json, const py::dict& files, const Log& log) {
+  auto outcome = std::make_unique<Outcome>();
+  const Datum facts = from_json(json);
+  outcome->result.summary = facts["summary"];
+  outcome->seed = facts["seed"];
+  for (const auto& [name, text] : files) outcome->keep_file(to_text(name), text.cast<std::string>());
+  outcome->result.jobs = log.jobs;
+  outcome->log = log;
+  return outcome;
+}
+
 }  // namespace
 
 Arguments arguments_of(py::handle given) {
@@ -166,6 +198,9 @@ Arguments arguments_of(py::handle given) {
 
 void bind_commands(py::module_& module) {
   py::class_<Outcome>(module, "Outcome")
+      .def(py::init(&restore_outcome))
+      .def("__reduce__", reduce_outcome)
+      .def("__deepcopy__", [](const py::object& self, const py::object& /*memo*/) { return self; })
       .def("summary", [](const Outcome& outcome) { return to_python(outcome.result.summary); })
       .def("log", [](const Outcome& outcome) { return outcome.log; })
       .def("failure", [](const Outcome& outcome) { return outcome.failure; })

@@ -79,6 +79,34 @@ py::object facts_of(const Log& log) {
                        .set("ignored", ignored));
 }
 
+py::tuple reduce_log(const py::object& self) {
+  const Log& log = self.cast<const Log&>();
+  py::list names = column_names(log);
+  // The reader insists on it, even if no job has one.
+  if (!names.contains("runtime")) names.append("runtime");
+  py::list columns;
+  for (const py::handle name : names) columns.append(py::make_tuple(name, cells_of(log, to_text(name))));
+  return py::make_tuple(py::type::of(self), py::make_tuple(log.jobs.size(), columns, facts_of(log), log.zone));
+}
+
+Log restore_log(std::size_t rows, const py::list& columns, const py::dict& facts, const std::string& zone) {
+  JobArrays arrays{rows};
+  for (const py::handle column : columns) {
+    py::object cells = column[py::int_(1)];
+    if (!py::isinstance<py::list>(cells)) cells = py::memoryview(cells[py::int_(0)]).attr("cast")("d");
+    arrays.columns.push_back(array_of(column[py::int_(0)], cells));
+  }
+  Log log = read_job_arrays(arrays, {});
+  log.jobs.origin = facts["origin"].is_none() ? std::nullopt : std::optional(facts["origin"].cast<double>());
+  if (!facts["cores"].is_none()) log.cores = facts["cores"].cast<std::int32_t>();
+  log.format = to_text(facts["format"]);
+  log.zone = zone;
+  for (const auto& [reason, count] : py::dict(facts["skipped"]))
+    log.skipped.add(to_text(reason), count.cast<std::size_t>());
+  for (const py::handle field : facts["ignored"]) log.ignored.push_back(to_text(field));
+  return log;
+}
+
 void save(const Log& log, const py::str& path) {
   run_released([&, name = to_text(path)](const std::atomic<bool>& /*stop*/) {
     OutputFile file(name);
@@ -105,6 +133,8 @@ void supply_jobs(Extensions& extensions, py::handle jobs) {
 
 void bind_jobs(py::module_& module) {
   py::class_<Log>(module, "Log")
+      .def(py::init(&restore_log))
+      .def("__reduce__", reduce_log)
       .def("__len__", [](const Log& log) { return log.jobs.size(); })
       .def("columns", column_names)
       .def("cells", cells_of, py::arg("name"))

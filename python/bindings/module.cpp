@@ -63,6 +63,14 @@ void translate(std::exception_ptr fault) {
   }
 }
 
+/// Left to itself, pybind11 aborts the process under pickle's protocols 0 and 1.
+void refuse_pickling(const py::object& type) {
+  const auto refuse = [](const py::object& self) {
+    throw py::type_error("cannot pickle or copy a " + to_text(py::type::of(self).attr("__name__")));
+  };
+  type.attr("__reduce__") = py::cpp_function(refuse, py::is_method(type));
+}
+
 }  // namespace
 }  // namespace gridwright::python
 
@@ -76,4 +84,6 @@ PYBIND11_MODULE(_core, module) {
   bind_grid_policies(module);
   bind_balancers(module);
   bind_actors(module);
+  for (const char* name : {"Site", "Plan", "CopyRequest", "Nodes", "Grid", "Handle"})
+    refuse_pickling(module.attr(name));
 }

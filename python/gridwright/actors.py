@@ -22,6 +22,15 @@ class Message(NamedTuple):
     bytes: float
 
 
+def check_is_plain(function: Callable[..., object]) -> None:
+    """Calling a generator or a coroutine runs none of its code, so the run would seem to take no time."""
+    import inspect  # It takes longer to import than a small run takes.
+
+    yields = inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function)
+    if yields or inspect.iscoroutinefunction(function):
+        raise TypeError("an actor is a plain function, without `yield` or `async`; its calls wait by themselves")
+
+
 class Actor:
     """A function's hold on the virtual grid, which only that function may use. Actors know each other by name."""
 
@@ -36,6 +45,7 @@ class Actor:
 
     def spawn(self, name: str, host: str, function: Callable[..., object], *arguments: object) -> str:
         """Starts `function(actor, *arguments)` at this instant, once this actor waits. Returns `name`."""
+        check_is_plain(function)
         self._handle.spawn(name, host, lambda handle: function(Actor(handle), *arguments))
         return name
 
@@ -111,6 +121,7 @@ class VirtualGrid:
         operations, by default what this core is found to do. A measured run writes the file `recording`, if one is
         named, and a replayed run reads it. Raises Deadlock, or whatever an actor lets escape.
         """
+        check_is_plain(function)
         values: list[Value] = []
         summary = self._grid.run(
             name,

@@ -10,6 +10,8 @@ from gridwright.jobs import Arrays, Jobs, is_table
 from gridwright.policies import Scheduler
 from gridwright.registry import KINDS, Entry, registered
 
+FLAGS = ("audit", "skip_bad", "directed", "consolidate")
+
 
 def is_many(value: object) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes)
@@ -28,7 +30,8 @@ class Arguments:
         if self.jobs is not None and sum(not path.lower().endswith((".toml", ".xml")) for path in self.inputs) > 1:
             raise TypeError("a table of jobs cannot be mixed with other jobs; join them with pandas.concat")
         for keyword, value in options.items():
-            if value is not None and value is not False:
+            # A flag is on whatever word it is given, so 0 and NumPy's False must leave it out.
+            if value is not None and value is not False and (keyword not in FLAGS or value):
                 self._add_option(keyword.rstrip("_").replace("_", "-"), value)
 
     def _add_input(self, source: Any) -> None:
@@ -49,13 +52,21 @@ class Arguments:
         if isinstance(value, Mapping):
             if name == "vary" and any(isinstance(each, tuple) and len(each) == 2 for each in value.values()):
                 raise TypeError('a pair in `vary` could mean a range or two values; write "LOW..HIGH" or [A, B]')
-            words = [f"{key}={self._word(each)}" for key, each in value.items()]
+            spell = self._choices if name == "vary" else self._word
+            words = [f"{key}={spell(each)}" for key, each in value.items()]
         elif is_many(value) and name in ("config", "require", "set", "vary"):
             words = [self._word(each) for each in value]
         else:
             words = [self._word(value)]
         if words:
             self.options[name] = words
+
+    def _choices(self, values: Any) -> str:
+        """Each item of a list is one value, even if it is None, a list itself or has commas."""
+        if not is_many(values) or isinstance(values, Mapping):
+            return self._word(values)
+        words = map(self._word, values)
+        return ",".join(f'"{word}"' if not word or "," in word and '"' not in word else word for word in words)
 
     def _word(self, value: Any) -> str:
         if value is None:
@@ -72,7 +83,16 @@ class Arguments:
             return str(value.isoformat())
         if callable(value) or isinstance(value, KINDS):
             return self._name_of(value)
-        return ",".join(map(self._word, value)) if is_many(value) else str(value)
+        if isinstance(value, Mapping):
+            raise TypeError('a setting\'s value cannot be a dict; join the keys with dots, as in "broker.strategy"')
+        return self._list(value) if is_many(value) else str(value)
+
+    def _list(self, values: Iterable[Any]) -> str:
+        words = [self._word(each) for each in values]
+        for word in words:
+            if "," in word and "(" not in word:
+                raise InputError(f"{word!r} has a comma, so in a list it would count as several values")
+        return ",".join(words)
 
     def _name_of(self, policy: Any, prefix: str = "") -> str:
         """A policy that is not registered goes by its own name for this call, after `my-` if a built-in one has it."""

@@ -79,7 +79,11 @@ class Jobs:
         return frame
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes the table as CSV."""
+        """Writes the table as plain CSV, over any file of that name."""
+        if os.fspath(path).lower().endswith((".swf", ".json", ".gz", ".bz2", ".xz", ".zst")):
+            raise InputError(
+                f"{os.fspath(path)}: jobs are saved as plain CSV; `gridwright export` writes other formats"
+            )
         self._log.save(os.fspath(path))
 
 

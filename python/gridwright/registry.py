@@ -26,6 +26,8 @@ class Entry:
         if self.base is None and (isinstance(policy, type) or not callable(policy)):
             kinds = ", ".join(kind.__name__ for kind in KINDS)
             raise TypeError(f"a policy is a priority function, or a subclass (not an instance) of one of {kinds}")
+        if isinstance(policy, functools.partial) and isinstance(policy.func, type):
+            raise TypeError("give the class itself; its arguments are settings, as in `broker.NAME.ARGUMENT`")
         self.kind = self.base.__name__ if self.base else "priority"
         arguments = list(inspect.signature(policy).parameters.values())[0 if self.base else 2 :]
         self.parameters = {

@@ -27,9 +27,8 @@ class Report:
         # The frame keeps the page's styles and scripts apart from the notebook's.
         page = self.html.replace("&", "&amp;").replace('"', "&quot;")
         look = "width: 100%; height: 800px; border: 0"
-        return (
-            f'<iframe title="Report" sandbox="allow-scripts allow-downloads" style="{look}" srcdoc="{page}"></iframe>'
-        )
+        rights = "allow-scripts allow-downloads allow-modals"  # Printing counts as a modal.
+        return f'<iframe title="Report" sandbox="{rights}" style="{look}" srcdoc="{page}"></iframe>'
 
 
 class Result:
@@ -113,6 +112,8 @@ def report(*results: Reportable | Mapping[str, Result], anonymize: bool = False)
     parts: list[tuple[str, _core.Outcome | None]] = []
     for result in results:
         if isinstance(result, Mapping):
+            if not all(isinstance(each, Result) for each in result.values()):
+                raise TypeError("only results take labels; a folder goes by its name")
             parts += [(str(label), each._outcome) for label, each in result.items()]
         else:
             parts.append(("", result._outcome) if isinstance(result, Result) else (os.fspath(result), None))

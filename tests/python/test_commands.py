@@ -144,6 +144,7 @@ def test_reports_go_side_by_side_and_into_a_notebook():
     page = gridwright.report("on-disk", {"in & memory": gridwright.simulate(LOG, policy="fcfs")})
     assert "on-disk" in page.html
     assert html.unescape(re.fullmatch(r'<iframe [^<>]* srcdoc="([^"]*)"></iframe>', page._repr_html_())[1]) == page.html
+    assert "allow-modals" in page._repr_html_().partition("srcdoc")[0], "Print needs it"
     page.save("page.html")
     assert Path("page.html").read_text() == page.html
     with pytest.raises(gridwright.InputError):
