@@ -104,6 +104,15 @@ describe("a report", { skip: !chromiumPath && "there is no Chromium" }, () => {
     assert.deepEqual(faults, []);
   });
 
+  test("prints from its button", async () => {
+    gridwright(folder, "simulate examples/cluster.swf --report printed.html");
+    const { page, faults } = await open("printed.html");
+    await page.evaluate(() => addEventListener("beforeprint", () => (document.title = "printing")));
+    await page.getByLabel("Print this report").click();
+    await page.waitForFunction(() => document.title === "printing");
+    assert.deepEqual(faults, []);
+  });
+
   test("keeps names as text in the page, a tooltip, SVG and CSV", async () => {
     const rows = [`"${hostile}",0,100,2,"${hostile}"`, "b,10,50,2,=cmd()"];
     writeFileSync(join(folder, "names.csv"), ["id,submit,runtime,cores,user", ...rows].join("\n"));

@@ -18,7 +18,10 @@ function figureElement({ key, label, unit, value, beside }: Page["figures"][numb
 }
 
 function opening(): HTMLElement {
-  const tools = element("div", { className: "tools" }, themeButton(), button("Print", "Print this report", print));
+  const printButton = button("Print", "Print this report", () => {
+    print();
+  });
+  const tools = element("div", { className: "tools" }, themeButton(), printButton);
   return element(
     "header",
     {},
