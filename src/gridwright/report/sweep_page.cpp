@@ -112,6 +112,8 @@ class SweepPage {
                           : fmt::format(", with {} at {}", in_words(objective_),
                                         figure_text(objective_, best()["mean"][objective_]));
     if (is_compared && best()["within_noise"][objective_].number() > 0) answer += ", which is within the noise";
+    if (is_compared && best()["difference"][objective_].number() == 0)
+      answer = fmt::format("Of {}, none does better than the baseline on {}", tried, in_words(objective_));
     page_.open("Sweep", best()["mean"][objective_].is_null() ? "No combination ran to its end." : answer + ".");
     const std::vector<std::string> metrics = varying_metrics();
     for (const std::string& metric : std::span(metrics).first(std::min<std::size_t>(metrics.size(), 5)))
