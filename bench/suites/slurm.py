@@ -4,7 +4,19 @@ import math
 import random
 from pathlib import Path
 
-from bench.harness import PROGRAM, Command, duration, peak_bytes, reference, result, scratch, seconds, table, yardstick
+from bench.harness import (
+    PROGRAM,
+    Command,
+    duration,
+    measured_once,
+    peak_bytes,
+    reference,
+    result,
+    scratch,
+    seconds,
+    table,
+    yardstick,
+)
 
 TITLE = "Slurm"
 JOBS = 600_000
@@ -53,14 +65,6 @@ def row(name: str, summary: dict[str, float], time: float, memory: int, unit: fl
     return [name, *figures, duration(time), f"{time / unit:.1f}", f"{memory / 1e6:.0f} MB"]
 
 
-def once(command: Command) -> tuple[dict[str, float], float, int]:
-    """The summary, wall time and peak memory of a run that is too long to repeat."""
-    report = scratch("time.txt")
-    summary = result(["/usr/bin/time", "--format=%e %M", f"--output={report}", *command])
-    time, kibibytes = report.read_text().split()
-    return summary, float(time), 1024 * int(kibibytes)
-
-
 def measure() -> str:
     site = reference("slurm/ub-hpc")
     files = [word for name in ("slurm.conf", "associations.cfg", "qos.txt") for word in ("--config", site / name)]
@@ -71,7 +75,7 @@ def measure() -> str:
     unit = seconds(yardstick("RICC"), 9)
     rows = [
         row("A week of UB-HPC, under its own files", result(week), seconds(week, 5), peak_bytes(week), unit),
-        row(f"Generated, at {LOAD:.0%} load", *once([PROGRAM, "simulate", jobs, "--config", conf]), unit),
+        row(f"Generated, at {LOAD:.0%} load", *measured_once([PROGRAM, "simulate", jobs, "--config", conf]), unit),
     ]
     return f"""
 One run with multifactor priority, Fair Tree and backfill. The yardstick is a bare EASY loop, which replays the RICC

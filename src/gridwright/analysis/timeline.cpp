@@ -37,7 +37,6 @@ class StepMeans {
   std::vector<double> changes_;  ///< What they add to every later one.
 };
 
-bool has_run(const JobTable& runs, Row row) { return is_known(runs.end[row] - runs.start[row]); }
 bool is_last_run(const JobTable& runs, Row row) { return has_run(runs, row) && runs.state[row] != JobState::requeued; }
 
 }  // namespace

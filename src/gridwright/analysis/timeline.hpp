@@ -9,6 +9,8 @@
 // A schedule over time, and the spread of its waits. Jobs that never ran are left out, as in the metrics.
 namespace gridwright {
 
+inline bool has_run(const JobTable& runs, Row row) { return is_known(runs.end[row] - runs.start[row]); }
+
 /// Equal steps from one time to another.
 struct TimeSteps {
   Time from = Time::never();

@@ -17,15 +17,11 @@ struct Value {
   bool is_input;
 };
 
-void collect(const Settings& settings, std::vector<Value>& values) {
-  if (!settings.values().empty())
-    values.push_back({settings.key(), join(settings.values(), ", "), settings.declaration().type == SettingType::path});
-  for (const Settings* child : settings.children()) collect(*child, values);
-}
-
 std::vector<Value> values_of(const Source& source) {
   std::vector<Value> values;
-  collect(scenario_of(source), values);
+  const Settings scenario = scenario_of(source);
+  for (const Settings* setting : settings_with_values(scenario))
+    values.push_back({setting->key(), join(setting->values(), ", "), setting->declaration().type == SettingType::path});
   return values;
 }
 

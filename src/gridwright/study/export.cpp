@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include <gridwright/analysis/core_ranges.hpp>
+#include <gridwright/analysis/timeline.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/csv_writer.hpp>
@@ -17,8 +18,6 @@ namespace gridwright {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool has_run(const JobTable& jobs, Row row) { return is_known(jobs.end[row] - jobs.start[row]); }
 
 std::vector<std::string> columns_left_out(const JobTable& jobs, std::string_view format, std::string_view kept) {
   std::vector<std::string_view> names;

@@ -2,6 +2,7 @@
 #include <filesystem>
 
 #include <gridwright/analysis/metrics.hpp>
+#include <gridwright/core/datum_list.hpp>
 #include <gridwright/formats/log_reader.hpp>
 #include <gridwright/formats/platform/simgrid_xml.hpp>
 #include <gridwright/model/job_columns.hpp>
@@ -17,12 +18,6 @@
 
 namespace gridwright {
 namespace {
-
-Datum list_of(std::span<const std::string> texts) {
-  Datum list = Datum::list();
-  for (const std::string& text : texts) list.push_back(text);
-  return list;
-}
 
 /// What a replay would do with each job, counted.
 Datum describe_jobs(const JobTable& jobs, Tally skipped, std::optional<std::int32_t> machine,

@@ -5,20 +5,16 @@
 #include <gridwright/formats/settings_toml.hpp>
 #include <gridwright/study/grid/grid_results.hpp>
 #include <gridwright/study/result_files.hpp>
+#include <gridwright/study/scenario.hpp>
 
 namespace gridwright {
-namespace {
-
-void collect_inputs(const Settings& settings, std::vector<std::string>& paths) {
-  if (settings.declaration().type == SettingType::path) std::ranges::copy(settings.values(), std::back_inserter(paths));
-  for (const Settings* child : settings.children()) collect_inputs(*child, paths);
-}
-
-}  // namespace
 
 std::vector<std::string> inputs_of(const Settings& settings) {
   std::vector<std::string> paths;
-  collect_inputs(settings, paths);
+  for (const Settings* setting : settings_with_values(settings)) {
+    if (setting->declaration().type == SettingType::path)
+      std::ranges::copy(setting->values(), std::back_inserter(paths));
+  }
   return paths;
 }
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <filesystem>
 
 #include <gridwright/core/text.hpp>
@@ -73,6 +74,14 @@ Settings read_scenario(std::span<const std::string> inputs, const Setting& decla
   if (!workflows.empty()) settings.at("workflow.file", command_line).assign(std::move(workflows), command_line);
   if (!logs.empty()) settings.at("workload.file", command_line).assign(std::move(logs), command_line);
   return settings;
+}
+
+std::vector<const Settings*> settings_with_values(const Settings& settings) {
+  std::vector<const Settings*> found;
+  if (!settings.values().empty()) found.push_back(&settings);
+  for (const Settings* child : settings.children())
+    std::ranges::copy(settings_with_values(*child), std::back_inserter(found));
+  return found;
 }
 
 std::vector<std::string> check_settings_were_used(const Settings& settings) {

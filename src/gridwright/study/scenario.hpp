@@ -17,6 +17,9 @@ bool is_scenario_file(const std::string& path);
 /// The settings that a command's inputs give: at most one scenario file, and any logs as its workload.
 Settings read_scenario(std::span<const std::string> inputs, const Setting& declaration = scenario_declaration());
 
+/// Every setting of the tree that has a value, depth first.
+std::vector<const Settings*> settings_with_values(const Settings& settings);
+
 /// An option that is valid, but has no effect on the model.
 class IdleSetting : public InputError {
  public:

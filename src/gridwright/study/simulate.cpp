@@ -8,22 +8,22 @@
 #include <gridwright/study/model.hpp>
 #include <gridwright/study/model_kind.hpp>
 #include <gridwright/study/result_files.hpp>
+#include <gridwright/study/scenario.hpp>
 #include <gridwright/study/simulate.hpp>
 
 namespace gridwright {
 namespace {
 
-void collect(const Settings& settings, std::map<std::string, std::string>& values) {
-  if (!settings.values().empty()) values[settings.key()] = join(settings.values(), ",");
-  for (const Settings* child : settings.children()) collect(*child, values);
+std::map<std::string, std::string> values_by_key(const Settings& settings) {
+  std::map<std::string, std::string> values;
+  for (const Settings* setting : settings_with_values(settings)) values[setting->key()] = join(setting->values(), ",");
+  return values;
 }
 
 /// What was set anew, each as `KEY = VALUE`, and `KEY =` for what was removed.
 Datum changes_between(const Settings& baseline, const Settings& changed) {
-  std::map<std::string, std::string> before;
-  std::map<std::string, std::string> after;
-  collect(baseline, before);
-  collect(changed, after);
+  std::map<std::string, std::string> before = values_by_key(baseline);
+  std::map<std::string, std::string> after = values_by_key(changed);
   for (const auto& [key, value] : before) after.try_emplace(key);
   Datum changes = Datum::list();
   for (const auto& [key, value] : after) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include <gridwright/core/datum_list.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/paths.hpp>
@@ -33,12 +34,6 @@ std::string_view kind_of(SettingType type) {
     default:
       return "text";
   }
-}
-
-Datum list_of(const auto& items, const auto& convert) {
-  Datum list = Datum::list();
-  for (const auto& item : items) list.push_back(convert(item));
-  return list;
 }
 
 Datum declared(const Setting& setting) {

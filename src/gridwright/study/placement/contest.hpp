@@ -22,13 +22,6 @@ Datum outcome_figures(const Outcome& outcome, const PlaceRequest& request);
 /// The objective at each improvement.
 Datum history_rows(const Outcome& outcome, const PlaceRequest& request);
 
-template <class Values>
-Datum list_of(const Values& values) {
-  Datum list = Datum::list();
-  for (const auto& value : values) list.push_back(value);
-  return list;
-}
-
 // The parts of `place_file`.
 Datum place_on_processors(const PlaceRequest& request, Executor& executor);
 Datum place_in_bins(const PlaceRequest& request, Executor& executor);

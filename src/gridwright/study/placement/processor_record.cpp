@@ -1,5 +1,6 @@
 #include <map>
 
+#include <gridwright/core/datum_list.hpp>
 #include <gridwright/study/placement/contest.hpp>
 #include <gridwright/study/placement/processor_record.hpp>
 

@@ -1,6 +1,7 @@
 #include <array>
 #include <numeric>
 
+#include <gridwright/core/datum_list.hpp>
 #include <gridwright/formats/datum_text.hpp>
 #include <gridwright/study/sweep/fingerprint.hpp>
 #include <gridwright/study/sweep/sweep_result.hpp>
@@ -18,12 +19,6 @@ LongList rows_of(const SweepResult& result) {
 
 LongList combinations_of(const SweepResult& result) {
   return {"combinations", result.plan().combinations, [&result](std::size_t i) { return result.combination(i); }};
-}
-
-Datum list_of(const std::vector<std::string>& texts) {
-  Datum list = Datum::list();
-  for (const std::string& text : texts) list.push_back(text);
-  return list;
 }
 
 }  // namespace

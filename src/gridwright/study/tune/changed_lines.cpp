@@ -6,6 +6,7 @@
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/settings_toml.hpp>
+#include <gridwright/formats/shell.hpp>
 #include <gridwright/study/configuration.hpp>
 #include <gridwright/study/tune/changed_lines.hpp>
 
@@ -63,16 +64,6 @@ std::string maui_line(std::string_view key, std::string_view value) {
   const std::string_view index = take_until(key, close);
   take_while(key, [](char c) { return c == '.' || c == ' '; });
   return fmt::format("{}[{}] {}{}{}\n", name, index, to_upper(key), key.empty() ? "" : "=", value);
-}
-
-std::string shell_word(std::string_view word) {
-  const auto is_plain = [](char c) {
-    return is_letter(c) || is_digit(c) || std::string_view("=-_:,./+").find(c) != std::string_view::npos;
-  };
-  if (std::ranges::all_of(word, is_plain)) return std::string(word);
-  std::string quoted = "'";
-  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return quoted + "'";
 }
 
 constexpr std::string_view whole_seconds = "bf_interval bf_resolution bf_min_age_reserve sched_interval";
