@@ -91,15 +91,19 @@ void add_gantt(Page& page, std::span<const Source> sources) {
   page.section("Schedule");
   if (sources.size() == 1) return page.add(gantt_of(sources.front(), most_runs));
   Picker runs;
+  std::vector<std::string> left_out;
   for (const Source& source : sources) {
     // The page has one clock, which is the first run's.
     if (source.summary["origin"].number() - sources.front().summary["origin"].number() != 0 &&
-        !source.summary["origin"].is_null())
+        !source.summary["origin"].is_null()) {
+      left_out.push_back(source.label);
       continue;
+    }
     std::vector<Block> chart{gantt_of(source, most_runs / sources.size())};
     if (!chart.front().is_empty()) runs.add(source.label, std::move(chart));
   }
-  page.add(runs.take("Run"));
+  page.add(runs.take(
+      "Run", left_out.empty() ? "" : "Left out, as their clocks begin elsewhere: " + join(left_out, ", ") + "."));
 }
 
 }  // namespace gridwright
