@@ -1,4 +1,4 @@
-"""Each command of docs/questions.md gives the answer that the page tells."""
+"""Each of the twelve questions in docs/slurm.md gets the answer that the page tells."""
 
 import re
 import shlex
@@ -10,7 +10,7 @@ HOUR = 3600
 
 @pytest.fixture
 def ask(gridwright):
-    page = (gridwright.root / "docs/questions.md").read_text().replace("\\\n", " ")
+    page = (gridwright.root / "docs/slurm.md").read_text().split("## Twelve questions")[1].replace("\\\n", " ")
     commands = [shlex.split(line)[1:] for line in re.findall(r"^```sh\n(.*)\n```", page, re.MULTILINE)]
     assert len(commands) == 12
     (gridwright.folder / "examples").symlink_to(gridwright.root / "examples")

@@ -28,7 +28,7 @@ def test_an_example_runs(script, capsys):
     assert len(capsys.readouterr().out.splitlines()) >= 2
 
 
-@pytest.mark.parametrize("page", ["python.md", "policies.md"])
+@pytest.mark.parametrize("page", ["python.md", "policies.md", "actors.md"])
 def test_the_python_of_a_page_runs(page):
     blocks = re.findall(r"^```python\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.DOTALL | re.MULTILINE)
     assert blocks
