@@ -1,8 +1,6 @@
 #include <algorithm>
 
-#include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/parallel_pipeline.h>
-#include <oneapi/tbb/task_arena.h>
+#include <oneapi/tbb.h>
 
 #include <gridwright/core/interruption.hpp>
 #include <gridwright/core/parallel.hpp>

@@ -2,10 +2,7 @@
 #include <exception>
 #include <mutex>
 
-#include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/info.h>
-#include <oneapi/tbb/task_arena.h>
-#include <oneapi/tbb/task_group.h>
+#include <oneapi/tbb.h>
 
 #include <gridwright/core/interruption.hpp>
 #include <gridwright/search/executor.hpp>
