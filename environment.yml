@@ -43,5 +43,6 @@ dependencies:
   - numpy
   - pandas
   - pytest
+  - strace
   - xz
   - zstd

@@ -41,4 +41,14 @@ void write_report(std::string_view command, const Arguments& arguments,
     save_report(*path, make({arguments.has(anonymize_option.name), command_line(command, arguments)}));
 }
 
+void report_and_print(const std::function<void()>& report, const std::function<void()>& print) {
+  try {
+    report();
+  } catch (const std::exception&) {
+    print();
+    throw;
+  }
+  print();
+}
+
 }  // namespace gridwright::cli

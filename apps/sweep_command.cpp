@@ -24,11 +24,15 @@ void run_sweep(const Arguments& arguments) {
   progress.wipe();
   if (!result) return;
 
-  Output output(stdout, "standard output");
-  if (format == Format::json) result->write_json(output);
-  if (format == Format::csv) result->write_csv(output);
-  if (format == Format::table) print(sweep_text(*result));
-  write_report("sweep", arguments, [&](const ReportOptions& page) { return sweep_report_html(*result, page); });
+  const auto report = [&] {
+    write_report("sweep", arguments, [&](const ReportOptions& page) { return sweep_report_html(*result, page); });
+  };
+  report_and_print(report, [&] {
+    Output output(stdout, "standard output");
+    if (format == Format::json) result->write_json(output);
+    if (format == Format::csv) result->write_csv(output);
+    if (format == Format::table) print(sweep_text(*result));
+  });
   if (const std::string failure = sweep_failure(*result); !failure.empty()) throw std::runtime_error(failure);
 }
 

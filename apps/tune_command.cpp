@@ -36,10 +36,14 @@ void run_tune(const Arguments& arguments) {
   const Datum result = tune(request, *executor, terminal_watch(progress, "evaluation"));
   progress.wipe();
   if (!executor->is_leader()) return;
-  print(format == Format::json ? to_json(result) : (format == Format::csv ? tune_csv(result) : tune_text(result)));
-  write_report("tune", arguments, [&](const ReportOptions& page) {
-    Settings scenario = request.scenario;
-    return report_html({{.summary = Datum(result).set("seed", Scope(scenario).integer("seed"))}}, page);
+  const auto report = [&] {
+    write_report("tune", arguments, [&](const ReportOptions& page) {
+      Settings scenario = request.scenario;
+      return report_html({{.summary = Datum(result).set("seed", Scope(scenario).integer("seed"))}}, page);
+    });
+  };
+  report_and_print(report, [&] {
+    print(format == Format::json ? to_json(result) : (format == Format::csv ? tune_csv(result) : tune_text(result)));
   });
   if (const std::string failure = tune_failure(result); !failure.empty()) throw std::runtime_error(failure);
 }

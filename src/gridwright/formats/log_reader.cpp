@@ -16,6 +16,7 @@
 #include <gridwright/formats/logs/log_format.hpp>
 #include <gridwright/formats/logs/repeats.hpp>
 #include <gridwright/formats/paths.hpp>
+#include <gridwright/formats/result_folder.hpp>
 #include <gridwright/formats/swf.hpp>
 
 namespace gridwright {
@@ -43,23 +44,11 @@ InputError unknown_format(Input& input) {
   return {Place{input.name(), line}, "{} does not begin a log of any known format; {}", quote(first), remedy};
 }
 
-/// The summary.json of the result that is in this folder; null if there is none.
-Datum result_summary(const fs::path& folder) {
-  std::error_code missing;
-  if (!fs::is_regular_file(folder / "summary.json", missing)) return {};
-  try {
-    Input input((folder / "summary.json").string());
-    Datum summary = read_json(input);
-    return summary["gridwright"].is_null() ? Datum() : summary;
-  } catch (const InputError&) {
-    return {};  // It is another program's.
-  }
-}
-
 /// The files in and under a folder, without hidden ones. A simulation's result never mixes with real logs: it is read
 /// alone if it is the folder itself, and left out if it lies within.
 void list_folder(const fs::path& folder, std::vector<std::string>& files, std::vector<std::string>& notices) {
   check_path_is_allowed(folder.string());
+  const Datum summary = summary_in(folder.string());
   std::error_code fault;
   std::vector<fs::directory_entry> entries(fs::directory_iterator(folder, fault), {});
   if (fault) throw InputError(Place{printable(folder.string())}, "cannot read it: {}", fault.message());
@@ -68,7 +57,7 @@ void list_folder(const fs::path& folder, std::vector<std::string>& files, std::v
   const auto note = [&](const fs::path& path, std::string_view remark) {
     notices.push_back(Place{printable(path.string())}.locate(std::string(remark)));
   };
-  if (const Datum summary = result_summary(folder); !summary.is_null()) {
+  if (!summary.is_null()) {
     if (entries.size() > summary["files"].items().size() + 1)
       note(folder, "this is a simulation's result, so only its jobs.csv is read");
     return files.push_back((folder / "jobs.csv").string());
@@ -77,7 +66,7 @@ void list_folder(const fs::path& folder, std::vector<std::string>& files, std::v
     if (entry.is_directory(fault)) {
       if (entry.is_symlink(fault)) {
         note(entry.path(), "passed over, as it is a link to a folder; name it to have it read");
-      } else if (!result_summary(entry.path()).is_null()) {
+      } else if (!summary_in(entry.path().string()).is_null()) {
         note(entry.path(), "passed over, as it is a simulation's result; name it to have it read");
       } else {
         list_folder(entry.path(), files, notices);
@@ -191,7 +180,7 @@ class Gatherer {
     note_format(batsim ? "batsim" : swf ? "swf" : "csv");
     Log table = (batsim ? read_batsim : swf ? read_swf : read_job_csv)(input, options_);
     const Datum summary =
-        path.filename().string().starts_with("jobs.csv") ? result_summary(path.parent_path()) : Datum();
+        path.filename().string().starts_with("jobs.csv") ? summary_in(path.parent_path().string()) : Datum();
     if (const double origin = summary["origin"].number(); std::abs(origin) <= longest_time) table.jobs.origin = origin;
     may_be_joined_ = !swf && summary.is_null() && !table.jobs.start.empty();
     if (!table.jobs.origin && has_unix_times(table.jobs)) table.jobs.origin = 0;

@@ -20,6 +20,12 @@ struct ResultFile {
   std::function<void(Output&)> write;
 };
 
+/// Completes a save that was killed while it exchanged the old files for the new. Call it before reading a result.
+void finish_saving(const std::string& folder);
+
+/// The summary of the result in this folder; null if there is none.
+Datum summary_in(const std::string& folder);
+
 /// Throws InputError if writing files of these names would destroy one of the `inputs`, or a file that is not part of
 /// an earlier result.
 void check_result_folder(const std::string& folder, std::span<const std::string> names,

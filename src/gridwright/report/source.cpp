@@ -32,6 +32,7 @@ void Source::each_row(std::string_view name, std::string_view names,
 }
 
 Source source_in_folder(const std::string& folder) {
+  finish_saving(folder);
   const fs::path root(folder);
   std::error_code missing;
   if (!fs::exists(root / "summary.json", missing))

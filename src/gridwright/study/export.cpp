@@ -9,8 +9,10 @@
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/csv_writer.hpp>
 #include <gridwright/formats/datum_text.hpp>
+#include <gridwright/formats/result_folder.hpp>
 #include <gridwright/model/cell.hpp>
 #include <gridwright/study/export.hpp>
+#include <gridwright/study/result_files.hpp>
 #include <gridwright/study/scenario.hpp>
 #include <gridwright/study/workload.hpp>
 
@@ -30,10 +32,8 @@ std::vector<std::string> columns_left_out(const JobTable& jobs, std::string_view
 
 /// The machine's size, if the input is one result's folder.
 std::optional<std::int32_t> cores_of_result(const std::vector<std::string>& inputs) {
-  std::error_code missing;
-  if (inputs.size() != 1 || !fs::exists(fs::path(inputs.front()) / "summary.json", missing)) return {};
-  Input summary((fs::path(inputs.front()) / "summary.json").string());
-  const double cores = read_json(summary)["cores"].number();
+  if (inputs.size() != 1) return {};
+  const double cores = summary_in(inputs.front())["cores"].number();
   if (!(cores > 0) || !is_valid_cell(CellType::count, cores)) return {};
   return static_cast<std::int32_t>(cores);
 }
@@ -196,13 +196,14 @@ std::vector<std::string> export_jobs(Settings& settings, ExportFormat format, Ou
 }
 
 std::vector<std::string> export_jobs(Settings& settings, ExportFormat format, const std::string& path) {
+  const std::vector<std::string> inputs = inputs_of(settings, WithScenario::always);
   std::error_code missing;
-  for (const std::string& input : Scope(settings).table("workload").list("file")) {
-    const bool is_within =
-        fs::exists(path, missing) && fs::equivalent(fs::absolute(path).parent_path(), input, missing);
-    if (is_within || fs::equivalent(path, input, missing))
-      throw InputError(Place{path}, "this is part of the input; give --out another name");
-  }
+  const bool is_in_a_given_folder = fs::exists(path, missing) && std::ranges::any_of(inputs, [&](const auto& input) {
+                                      const fs::path way = fs::relative(path, input, missing);
+                                      return !way.empty() && *way.begin() != "..";
+                                    });
+  if (is_in_a_given_folder || is_among(path, inputs))
+    throw InputError(Place{printable(path)}, "this is part of the input; give --out another name");
   OutputFile file(path);
   std::vector<std::string> notices = export_jobs(settings, format, file);
   file.commit();

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include <gridwright/formats/job_csv.hpp>
 #include <gridwright/formats/result_folder.hpp>
@@ -9,12 +10,18 @@
 
 namespace gridwright {
 
-std::vector<std::string> inputs_of(const Settings& settings) {
+std::vector<std::string> inputs_of(const Settings& settings, WithScenario with) {
   std::vector<std::string> paths;
+  std::set<std::string> scenarios;
+  bool is_changed = false;
   for (const Settings* setting : settings_with_values(settings)) {
     if (setting->declaration().type == SettingType::path)
       std::ranges::copy(setting->values(), std::back_inserter(paths));
+    const auto& [source, line] = setting->place();
+    if (line > 0) scenarios.insert(source);
+    is_changed |= line == 0 && !source.empty();
   }
+  if (is_changed || with == WithScenario::always) std::ranges::copy(scenarios, std::back_inserter(paths));
   return paths;
 }
 

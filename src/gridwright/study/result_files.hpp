@@ -7,8 +7,11 @@
 
 namespace gridwright {
 
-/// The files that the scenario names. A scenario that a person wrote is safe too, as it is no part of a result.
-std::vector<std::string> inputs_of(const Settings& settings);
+/// A result's own scenario.toml may be run again in place, as that writes the same settings back.
+enum class WithScenario : std::uint8_t { if_changed, always };
+
+/// The files that the scenario names, and its own.
+std::vector<std::string> inputs_of(const Settings& settings, WithScenario with = WithScenario::if_changed);
 
 /// Throws InputError at once if `save_result` would refuse the folder.
 void check_result_can_be_saved(const std::string& folder, const Settings& settings);

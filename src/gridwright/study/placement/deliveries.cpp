@@ -1,5 +1,4 @@
 #include <array>
-#include <filesystem>
 
 #include <gridwright/core/text.hpp>
 #include <gridwright/formats/datum_text.hpp>
@@ -8,51 +7,42 @@
 #include <gridwright/study/placement/deliveries.hpp>
 
 namespace gridwright {
-namespace {
-
-void save(OutputFile& file, std::string_view text) {
-  file.write(text);
-  file.commit();
-}
-
-}  // namespace
 
 Deliveries::Deliveries(const PlaceOutputs& outputs, std::vector<std::string> inputs, const PlacementProblem* problem)
     : folder_(outputs.folder), inputs_(std::move(inputs)), hosts_(outputs.hosts) {
-  if (folder_) check_result_folder(*folder_, std::array<std::string, 2>{"assignment.csv", "history.csv"}, inputs_);
   const bool launches = outputs.rankfile || outputs.hostfile;
   if (!launches && !hosts_.empty()) throw InputError("--hosts has no effect without --rankfile or --hostfile");
-  if (problem == nullptr) {
-    if (launches || outputs.programme) throw InputError("--rankfile, --hostfile and --export do not apply to packing");
-    return;
-  }
+  if (problem == nullptr && (launches || outputs.programme))
+    throw InputError("--rankfile, --hostfile and --export do not apply to packing");
   open(outputs.rankfile, "rankfile", rankfile_);
   open(outputs.hostfile, "hostfile", hostfile_);
+  if (folder_) check_result_folder(*folder_, std::array<std::string, 2>{"assignment.csv", "history.csv"}, inputs_);
+  if (problem == nullptr) return;
   if (hosts_.empty()) hosts_ = processors_of(*problem).names;
   if (launches) check_hosts(hosts_, processors_of(*problem).count);
   if (outputs.programme) export_programme(*outputs.programme, *problem);
 }
 
 void Deliveries::deliver(const Datum& result, const Assignment& assignment) {
-  if (rankfile_) save(*rankfile_, rankfile_text(assignment, hosts_));
-  if (hostfile_) save(*hostfile_, hostfile_text(assignment, hosts_));
-  if (!folder_) return;
+  if (rankfile_) rankfile_->write(rankfile_text(assignment, hosts_));
+  if (hostfile_) hostfile_->write(hostfile_text(assignment, hosts_));
+  const auto each_launch_file = [&](const auto& step) {
+    if (rankfile_) std::invoke(step, *rankfile_);
+    if (hostfile_) std::invoke(step, *hostfile_);
+  };
+  // A full disk must show before any file is replaced.
+  each_launch_file(&Output::flush);
   const std::vector<ResultFile> files{{"assignment.csv", [&](Output& out) { out.write(assignment_csv(result)); }},
                                       {"history.csv", [&](Output& out) { out.write(to_csv(result["history"])); }}};
-  write_result_folder(*folder_, files, result, inputs_);
+  if (folder_) write_result_folder(*folder_, files, result, inputs_);
+  each_launch_file(&OutputFile::commit);
 }
 
 void Deliveries::open(const std::optional<std::string>& path, std::string_view option,
                       std::optional<OutputFile>& file) {
   if (!path) return;
-  std::error_code missing;
-  for (const std::string& taken : inputs_) {
-    if (taken != *path && !std::filesystem::equivalent(*path, taken, missing)) continue;
+  if (is_among(*path, inputs_))
     throw InputError(Place{*path}, "--{} would overwrite another file of this run; choose another name", option);
-  }
-  if (std::filesystem::exists(*path, missing) && !std::filesystem::is_regular_file(*path, missing)) {
-    throw InputError(Place{*path}, "--{} needs the name of an ordinary file", option);
-  }
   file.emplace(inputs_.emplace_back(*path));
 }
 
@@ -62,7 +52,9 @@ void Deliveries::export_programme(const std::string& path, const PlacementProble
   const std::string text = programme_text(problem, is_lp ? ProgrammeFormat::lp : ProgrammeFormat::mps);
   std::optional<OutputFile> file;
   open(path, "export", file);
-  if (file) save(*file, text);
+  if (!file) return;
+  file->write(text);
+  file->commit();
 }
 
 }  // namespace gridwright

@@ -89,8 +89,8 @@ std::string fingerprint(const Variants& variants) {
   return digest.text();
 }
 
-std::vector<std::string> input_paths(const Variants& variants) {
-  std::vector<std::string> paths = inputs_of(variants.scenario());
+std::vector<std::string> input_paths(const Variants& variants, WithScenario with) {
+  std::vector<std::string> paths = inputs_of(variants.scenario(), with);
   for (const Axis& axis : variants.axes())
     std::ranges::copy(paths_of(axis, variants.scenario().declaration()), std::back_inserter(paths));
   return paths;

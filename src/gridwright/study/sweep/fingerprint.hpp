@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include <gridwright/study/result_files.hpp>
 #include <gridwright/study/sweep/variants.hpp>
 
 namespace gridwright {
@@ -10,6 +11,6 @@ namespace gridwright {
 std::string fingerprint(const Variants& variants);
 
 /// The files that the scenario or an axis names.
-std::vector<std::string> input_paths(const Variants& variants);
+std::vector<std::string> input_paths(const Variants& variants, WithScenario with = WithScenario::if_changed);
 
 }  // namespace gridwright

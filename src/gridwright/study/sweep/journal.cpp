@@ -1,5 +1,4 @@
 #include <cerrno>
-#include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <system_error>
@@ -19,11 +18,9 @@ Journal::Journal(std::size_t runs) : name_("a temporary file"), file_(std::tmpfi
 
 Journal::Journal(std::size_t runs, const std::string& folder, const std::string& fingerprint)
     : name_((std::filesystem::path(folder) / "journal.jsonl").string()), lines_(runs) {
-  std::error_code fault;
-  std::filesystem::create_directories(folder, fault);
-  if (fault) throw InputError(Place{folder}, "cannot create this folder: {}", fault.message());
+  create_folder(folder);
   file_.reset(std::fopen(name_.c_str(), "a+b"));
-  if (!file_) throw InputError(Place{name_}, "cannot create it: {}", std::strerror(errno));
+  if (!file_) refuse_to_create(name_, errno);
   // Some cluster file systems have no locks, and fail in other ways.
   if (flock(fileno(file_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
     throw InputError(Place{folder}, "another sweep is writing to this folder");
@@ -39,8 +36,12 @@ void Journal::refuse() const {
 void Journal::take_up(const std::string& heading) {
   std::ifstream lines(name_, std::ios::binary);
   std::string line;
-  if (!std::getline(lines, line)) return append(heading);
-  if (line != heading || lines.eof()) refuse();
+  std::getline(lines, line);
+  if (lines.eof() && heading.starts_with(line)) {
+    std::filesystem::resize_file(name_, 0);
+    return append(heading);
+  }
+  if (line != heading) refuse();
   end_ = std::ssize(line) + 1;
   // A last line without its end was cut short by a kill.
   for (; std::getline(lines, line) && !lines.eof(); end_ += std::ssize(line) + 1) {

@@ -62,7 +62,8 @@ class Tuning {
     const PresentValues present(baseline_settings());
     set_axes(present);
     if (request_.folder && executor_.is_leader())
-      check_result_folder(*request_.folder, std::array{std::string(scenario_file)}, input_paths(whole_));
+      check_result_folder(*request_.folder, std::array{std::string(scenario_file)},
+                          input_paths(whole_, WithScenario::always));
     part_the_jobs();
     const Training training(runner_, goal_, split_, executor_);
     const Findings findings = search(training);
