@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/text_table.hpp>
@@ -44,7 +45,7 @@ std::vector<std::string> heading_of(const SweepPlan& plan) {
     heading.push_back(name);
     if (plan.seeds > 1) heading.emplace_back("95%");
   }
-  heading.insert(heading.end(), plan.shown.begin(), plan.shown.end());
+  append_all(heading, plan.shown);
   return heading;
 }
 
@@ -70,7 +71,7 @@ std::string sweep_text(const SweepResult& result) {
       errors += fmt::format("Rank {} failed: {}\n", cells.front(), printable(combination["error"].text()));
     table.add(std::move(cells));
   }
-  if (std::ranges::count(shown, plan.baseline) == 0) {
+  if (!contains(shown, plan.baseline)) {
     std::vector<std::string> cells(1 + axes.size());
     add_figures(cells, plan, result.overview()["baseline"]);
     cells.emplace_back("baseline");

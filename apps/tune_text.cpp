@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/text_table.hpp>
@@ -72,7 +73,7 @@ std::string figures_text(const Datum& result) {
   const Datum& comparison = result["comparison"];
   std::vector<std::string> metrics{result["objective"]["metric"].text()};
   for (const Datum& requirement : result["requirements"].items()) metrics.push_back(requirement["metric"].text());
-  std::ranges::copy(usual_metrics(comparison["baseline"]), std::back_inserter(metrics));
+  append_all(metrics, usual_metrics(comparison["baseline"]));
   for (const char* count : {"jobs", "lost_jobs"}) {
     if (comparison["changed"][count].number() > 0) metrics.emplace_back(count);
   }

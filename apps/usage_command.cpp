@@ -1,7 +1,8 @@
+#include <gridwright/core/lists.hpp>
 #include <gridwright/formats/datum_text.hpp>
 #include <gridwright/options/requests.hpp>
 #include <gridwright/options/scenario_options.hpp>
-#include <gridwright/study/usage_study.hpp>
+#include <gridwright/study/usage/usage_study.hpp>
 
 #include "command.hpp"
 #include "printing.hpp"
@@ -66,7 +67,7 @@ Command usage_command() {
        "Highest first, by jobs, wall, core, cpu, gpu, charged, excess, wasted, efficiency, cost, ..."},
       {"top", "N", "Keep the first N rows; by default of the cost, or else the charge"},
   };
-  options.insert(options.end(), usage_name_options.begin(), usage_name_options.end());
+  append_all(options, usage_name_options);
   options.push_back({"filter", "CONDITION", "Keep the jobs that match, such as 'state = failed and cores >= 64'"});
   options.push_back(format_option);
   for (const Option& option : with_log_options({})) options.push_back(option);

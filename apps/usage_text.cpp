@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/text_table.hpp>
@@ -40,7 +41,7 @@ constexpr auto figures = std::to_array<Figure>({
 std::vector<Figure> shown_figures(const Datum& total, bool is_by_job, std::string_view sorted_by) {
   std::vector<Figure> shown;
   for (const Figure& figure : figures) {
-    if (std::ranges::count(total.keys(), figure.key) == 0) continue;
+    if (!contains(total.keys(), figure.key)) continue;
     const bool is_sorted = !sorted_by.empty() && figure.key.starts_with(sorted_by.substr(0, sorted_by.find('_')));
     const bool is_due =
         figure.shown == Shown::always || figure.shown == (is_by_job ? Shown::for_jobs : Shown::for_groups);
@@ -89,7 +90,7 @@ std::string usage_text(const UsageStudy& study, std::string_view sorted_by) {
   const Datum terms = study.terms();
   const Datum total = study.total();
   const std::vector<std::string> labels = study.labels();
-  const std::vector<Figure> shown = shown_figures(total, std::ranges::count(labels, "job") > 0, sorted_by);
+  const std::vector<Figure> shown = shown_figures(total, contains(labels, "job"), sorted_by);
   TextTable table(labels.size());
   std::vector<std::string> heading = labels;
   for (const Figure& figure : shown) heading.emplace_back(figure.heading);

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include <gridwright/study/usage_study.hpp>
+#include <gridwright/study/usage/usage_study.hpp>
 
 // Usage for people: hours, and no column that has nothing to say.
 namespace gridwright::cli {

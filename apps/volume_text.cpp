@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/text_table.hpp>
@@ -102,7 +103,7 @@ std::string curve_text(const Datum& summary) {
   const std::size_t samples = points.size() / names.size();
   TextTable table(0);
   std::vector<std::string> heading{"requests"};
-  heading.insert(heading.end(), names.begin(), names.end());
+  append_all(heading, names);
   table.add(heading);
   for (std::size_t sample = 0; sample < samples; ++sample) {
     std::vector<std::string> row{amount(points[sample]["requests"])};

@@ -1,5 +1,4 @@
-#include <algorithm>
-
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/formats/datum_text.hpp>
 #include <gridwright/options/placement_options.hpp>
@@ -28,7 +27,7 @@ struct Outcome {
   std::vector<std::string> notices;
   std::string failure;  ///< What the program would say as it exits with 1, after printing the result.
 
-  void note(std::span<const std::string> more) { notices.insert(notices.end(), more.begin(), more.end()); }
+  void note(std::span<const std::string> more) { append_all(notices, more); }
 
   [[nodiscard]] std::vector<ResultFile> files() const {
     return settings ? result_files(*settings, result) : result.files;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -20,6 +21,9 @@ Faults audit_dependencies(const JobTable& runs);
 
 /// The runs at a pool never hold more cores than it has, and each lasts as long as its job and its limit say.
 Faults audit_pool(const JobTable& runs, const Pool& pool, Seconds overrun, bool speed_is_steady = true);
+
+/// How far rounding can put off a length of time that is over at `end`.
+inline Seconds slack(Seconds length, Time end) { return 1e-9 + 1e-8 * length + 1e-12 * std::abs(end.seconds()); }
 
 /// A fault about one run.
 std::string fault_of(const JobTable& runs, Row row, std::string_view what);

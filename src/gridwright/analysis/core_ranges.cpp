@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <map>
-#include <numeric>
 #include <set>
 
 #include <fmt/core.h>
 
 #include <gridwright/analysis/core_ranges.hpp>
+#include <gridwright/core/lists.hpp>
 
 namespace gridwright {
 namespace {
@@ -74,8 +74,7 @@ class FreeCores {
 }  // namespace
 
 CoreRanges assign_core_ranges(const JobTable& runs, std::span<const Row> rows, std::int64_t cores, std::int64_t first) {
-  std::vector<std::size_t> order(rows.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector order = indices_below<std::size_t>(rows.size());
   std::ranges::stable_sort(
       order, {}, [&](std::size_t i) { return std::pair(runs.start[rows[i]].seconds(), runs.end[rows[i]].seconds()); });
   FreeCores free(first, cores);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <gridwright/analysis/data_audit.hpp>
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 
 namespace gridwright {
@@ -83,7 +84,7 @@ class CopyHistory {
         if (event.time != Time::dawn() && !arrived(event.store, event.file, event.time)) fault(event, "was never sent");
         return copy.stays.push_back({event.time});
       case ReplicaChange::deleted:
-        if (std::ranges::count(file.masters, event.store) > 0) fault(event, "is a master, and is deleted");
+        if (contains(file.masters, event.store)) fault(event, "is a master, and is deleted");
         if (copy.pins > 0 || copy.stays.empty()) return fault(event, "is deleted while it is in use");
         copy.has_room = false;
         copy.stays.back().until = event.time;
@@ -164,7 +165,7 @@ Faults audit_streamed_data(const DataLayout& layout, const DataLog& log, const J
     JobTable here = runs;
     here.limit = {};
     here.keep(rows[site]);
-    std::ranges::copy(audit_pool(here, sites[site], 0, false), std::back_inserter(faults));
+    append_all(faults, audit_pool(here, sites[site], 0, false));
   }
   return faults;
 }

@@ -12,9 +12,6 @@
 namespace gridwright {
 namespace {
 
-/// What rounding may add to a length of time that ends then.
-Seconds slack(Seconds length, Time end) { return 1e-9 + 1e-8 * length + 1e-12 * std::abs(end.seconds()); }
-
 double most_bandwidth(const Platform::Link& link) {
   return std::max(link.bandwidth, link.bandwidth_trace ? link.bandwidth_trace->highest() : 0);
 }

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <bit>
-#include <numeric>
 
 #include <gridwright/analysis/grouping.hpp>
 #include <gridwright/core/error.hpp>
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/model/job_columns.hpp>
 
@@ -19,8 +19,7 @@ Groups grouped(const JobTable& jobs, std::vector<std::string> labels, GroupOf gr
 
 Groups by_name(const JobTable& jobs, const NameColumn& column) {
   const Names& names = column.names();
-  std::vector<NameId> sorted(names.size());
-  std::iota(sorted.begin(), sorted.end(), 0);
+  std::vector sorted = indices_below<NameId>(names.size());
   std::ranges::sort(sorted, natural_less, [&](NameId id) { return names[id]; });
   std::vector<std::string> labels;
   std::vector<std::uint32_t> position(names.size());
@@ -56,7 +55,7 @@ std::vector<std::string_view> grouping_keys() {
 
 Groups group_jobs(const JobTable& jobs, std::string_view key) {
   const std::vector<std::string_view> keys = grouping_keys();
-  if (std::ranges::count(keys, key) == 0) throw InputError("cannot group by {}; {}", quote(key), suggest(key, keys));
+  if (!contains(keys, key)) throw InputError("cannot group by {}; {}", quote(key), suggest(key, keys));
   if (key == "size") return by_size(jobs);
   if (key == "state") return by_state(jobs);
   return by_name(jobs, jobs.*std::get<NameColumn JobTable::*>(find_job_column(key)->member));

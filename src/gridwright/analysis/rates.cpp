@@ -2,6 +2,7 @@
 #include <tuple>
 
 #include <gridwright/analysis/rates.hpp>
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 
 namespace gridwright {
@@ -20,7 +21,7 @@ void add_product(Amount& sum, Amount a, Amount b) {
 }
 
 bool allows(const std::vector<std::string>& names, std::string_view name) {
-  return names.empty() || std::ranges::count(names, name) > 0;
+  return names.empty() || contains(names, name);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include <gridwright/analysis/periods.hpp>
 #include <gridwright/analysis/usage.hpp>
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 
 namespace gridwright {
@@ -91,8 +92,7 @@ class UsageReport::Builder {
     const std::vector<std::string_view> known = usage_keys();
     std::vector<Period> periods;
     for (const std::string& key : query_.keys) {
-      if (std::ranges::count(known, key) == 0)
-        throw InputError("cannot group by {}; {}", quote(key), suggest(key, known));
+      if (!contains(known, key)) throw InputError("cannot group by {}; {}", quote(key), suggest(key, known));
       const std::optional<Period> period = find_period(key);
       if (period) periods.push_back(*period);
       is_by_job_ |= key == job_key;

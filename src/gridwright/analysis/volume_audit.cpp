@@ -4,6 +4,7 @@
 #include <utility>
 
 #include <gridwright/analysis/volume_audit.hpp>
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/model/storage/extra_specs.hpp>
 
@@ -92,7 +93,7 @@ class VolumeAudit {
     };
     if (volume.pool == unplaced && stay.from < volume.arrival) report(stay, "was placed before it arrived");
     require(VolumeFilter::zone, volume.zone == 0 || volume.zone == pool.zone, "is outside its zone");
-    require(VolumeFilter::zone, type.zones.empty() || std::ranges::count(type.zones, storage_.zones[pool.zone]) > 0,
+    require(VolumeFilter::zone, type.zones.empty() || contains(type.zones, storage_.zones[pool.zone]),
             "is outside the zones of its type");
     require(VolumeFilter::capabilities, has_capabilities(pool, type), "lacks a capability");
     require(VolumeFilter::capacity, has_space(stay), "has no room");

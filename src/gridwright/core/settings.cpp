@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/settings.hpp>
 #include <gridwright/core/text.hpp>
 
@@ -142,7 +143,7 @@ std::vector<const Settings*> Settings::unread() const {
   for (const Child& each : children_) {
     const bool only_addresses_entry =
         is_entry_ && each.node->name_ == "name" && each.node->values_ == std::vector{name_};
-    if (!only_addresses_entry) std::ranges::copy(each.node->unread(), std::back_inserter(found));
+    if (!only_addresses_entry) append_all(found, each.node->unread());
   }
   return found;
 }

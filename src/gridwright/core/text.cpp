@@ -1,10 +1,10 @@
 #include <algorithm>
-#include <numeric>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <unicode/utf8.h>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 
 namespace gridwright {
@@ -14,8 +14,7 @@ namespace {
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> older(b.size() + 1);
   std::vector<std::size_t> above(b.size() + 1);
-  std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
+  std::vector row = indices_below<std::size_t>(b.size() + 1);
   for (std::size_t i = 1; i <= a.size(); ++i) {
     older.swap(above);
     above.swap(row);

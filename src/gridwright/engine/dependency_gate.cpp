@@ -3,11 +3,22 @@
 namespace gridwright {
 
 DependencyGate::DependencyGate(Engine& engine, Ledger& ledger, const Dependencies& dependencies, Callback admit)
-    : engine_(engine), ledger_(ledger), dependencies_(dependencies), admit_(admit) {
-  if (dependencies.links().empty()) return;
-  jobs_.resize(ledger.jobs().size());
+    : engine_(engine), ledger_(ledger), dependencies_(dependencies), admit_(admit), arrivals_(ledger.jobs().submit) {
+  const JobTable& jobs = ledger.jobs();
+  for (Row job = 0; job < jobs.eligible.size(); ++job) arrivals_.set(job, jobs.ready(job));
+  const bool is_open = dependencies.links().empty();
+  engine.add_arrivals(arrivals_.values(), is_open ? admit : Callback::to<&DependencyGate::arrive>(this));
+  if (is_open) return;
+  jobs_.resize(jobs.size());
   for (const Dependencies::Link& link : dependencies.links()) ++jobs_[link.after].unmet;
   ledger.on_end([this](Row job) { job_is_over(job); });
+}
+
+void DependencyGate::give_up() {
+  for (Row job = 0; job < jobs_.size(); ++job) {
+    if (holds(job) && !ledger_.is_over(job))
+      ledger_.refused(job, engine_.now(), JobState::held, "dependency_never_met");
+  }
 }
 
 void DependencyGate::arrive(std::uint64_t job) {

@@ -9,7 +9,8 @@
 
 namespace gridwright {
 
-/// Holds each arriving job until those that it depends on are over. A job whose condition fails ends as held.
+/// Brings in the ledger's jobs as they become free to start, which must be their order, and holds each until those that
+/// it depends on are over. A job whose condition fails ends as held.
 class DependencyGate {
  public:
   /// `admit(job)` is called when a job may go on. The dependencies must outlive the gate.
@@ -18,11 +19,11 @@ class DependencyGate {
   DependencyGate& operator=(const DependencyGate&) = delete;
   ~DependencyGate() = default;
 
-  /// What the engine's arrivals should call: `admit` itself if no job depends on another.
-  [[nodiscard]] Callback entrance() { return jobs_.empty() ? admit_ : Callback::to<&DependencyGate::arrive>(this); }
-
   /// Whether a job has arrived and is still held here.
   [[nodiscard]] bool holds(Row job) const { return job < jobs_.size() && jobs_[job].is_held; }
+
+  /// When the run is over: the jobs that are still here end as held.
+  void give_up();
 
  private:
   struct Job {
@@ -39,7 +40,8 @@ class DependencyGate {
   Ledger& ledger_;
   const Dependencies& dependencies_;
   Callback admit_;
-  std::vector<Job> jobs_;
+  Column<Time> arrivals_;
+  std::vector<Job> jobs_;  ///< Empty if no job depends on another.
 };
 
 }  // namespace gridwright

@@ -6,6 +6,7 @@ namespace gridwright {
 namespace {
 
 constexpr std::size_t chunk_size = std::size_t{256} << 10;
+constexpr std::size_t least_for_threads = std::size_t{2} << 20;
 constexpr std::size_t padding = 64;
 constexpr std::size_t most_damage_shown = 5;
 constexpr std::size_t uses_of_a_table = 16;
@@ -32,7 +33,9 @@ class ChunkPipeline {
 
   void run() {
     // Starting threads costs more than reading a small file.
-    if (input_.head().size() < chunk_size) {
+    const bool is_small =
+        input_.head().size() < chunk_size || (input_.expected_size() > 0 && input_.expected_size() < least_for_threads);
+    if (is_small) {
       for (Slot slot; fetch(slot); deliver(slot)) parse(slot);
       return;
     }

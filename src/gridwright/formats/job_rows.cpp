@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/formats/job_rows.hpp>
 #include <gridwright/model/cell.hpp>
@@ -24,7 +25,7 @@ std::vector<const JobColumn*> map_job_columns(std::span<const std::string> names
     }
     columns.push_back(column);
   }
-  const auto has = [&](std::string_view name) { return std::ranges::count(columns, find_job_column(name)) > 0; };
+  const auto has = [&](std::string_view name) { return contains(columns, find_job_column(name)); };
   if (!has("submit")) throw InputError(place, "a job table needs a 'submit' column");
   if (!has("runtime") && !has("work") && !(has("start") && has("end"))) {
     throw InputError(place, "a job table needs a 'runtime' or 'work' column, or 'start' and 'end'");

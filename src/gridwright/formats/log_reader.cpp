@@ -6,6 +6,7 @@
 #include <set>
 
 #include <gridwright/core/error.hpp>
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/batsim.hpp>
@@ -115,7 +116,7 @@ class Gatherer {
     Log all = tables_ && readers_.empty() ? std::move(*tables_) : std::move(logs_);
     if (tables_ && (files_ > 1 || may_be_joined_)) merge_repeats(all, logs::Repeats::identical, options_.zone);
     all.format = join(formats_, ", ");
-    all.notices.insert(all.notices.end(), notices_.begin(), notices_.end());
+    append_all(all.notices, notices_);
     if (!passed_over_.empty()) all.notices.push_back(passed_over_notice());
     return all;
   }
@@ -210,12 +211,12 @@ class Gatherer {
     all.jobs.append(std::move(next.jobs));
     all.cores = std::max(all.cores, next.cores);
     all.skipped.add(next.skipped);
-    all.ignored.insert(all.ignored.end(), next.ignored.begin(), next.ignored.end());
-    all.notices.insert(all.notices.end(), next.notices.begin(), next.notices.end());
+    append_all(all.ignored, next.ignored);
+    append_all(all.notices, next.notices);
   }
 
   void note_format(std::string_view name) {
-    if (std::ranges::count(formats_, name) == 0) formats_.push_back(name);
+    if (!contains(formats_, name)) formats_.push_back(name);
   }
 
   [[nodiscard]] std::string passed_over_notice() const {

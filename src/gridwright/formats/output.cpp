@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <gridwright/core/error.hpp>
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/formats/held_signals.hpp>
 #include <gridwright/formats/output.hpp>
@@ -93,7 +94,7 @@ std::string draft_of(const std::string& path) {
 }
 
 void refuse_to_create(const std::string& path, int error_number) {
-  if (std::ranges::count(std::array{ENOSPC, EDQUOT, EIO, EMFILE, ENFILE, ENOMEM}, error_number) > 0)
+  if (contains(std::array{ENOSPC, EDQUOT, EIO, EMFILE, ENFILE, ENOMEM}, error_number))
     throw std::system_error(error_number, std::generic_category(), "cannot write " + printable(path));
   throw InputError(Place{printable(path)}, "cannot create it: {}", std::generic_category().message(error_number));
 }

@@ -10,6 +10,7 @@
 
 #include <gridwright/core/datum_list.hpp>
 #include <gridwright/core/error.hpp>
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/version.hpp>
 #include <gridwright/formats/datum_text.hpp>
@@ -148,7 +149,7 @@ void check_result_folder(const std::string& folder, std::span<const std::string>
       throw InputError(Place{printable(file)},
                        "the result would overwrite this input; choose another folder for --out");
     }
-    const bool is_earlier = std::ranges::count(earlier, name) > 0 && fs::is_regular_file(file, missing);
+    const bool is_earlier = contains(earlier, name) && fs::is_regular_file(file, missing);
     if (fs::exists(fs::symlink_status(file, missing)) && !is_earlier) {
       throw InputError(Place{printable(file)},
                        "this is not part of an earlier result, and would be overwritten; choose "

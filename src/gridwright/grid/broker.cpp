@@ -2,6 +2,7 @@
 #include <cmath>
 #include <utility>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/grid/broker.hpp>
 #include <gridwright/grid/placing.hpp>
 
@@ -152,7 +153,7 @@ void Broker::plan_all() {
   news_ = 0;
   must_plan_ = false;
   std::vector<JobNeed> needs = std::exchange(unplaced_, {});
-  needs.insert(needs.end(), fresh_.begin(), fresh_.end());
+  append_all(needs, fresh_);
   fresh_.clear();
   plan_.restart(now, deadline_);
   if (plans_ahead()) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/grid/grid_site.hpp>
 
@@ -26,7 +27,7 @@ bool GridSite::can_run(const JobTable& jobs, Row job) const {
 }
 
 bool GridSite::lacks_reservation(const JobTable& jobs, Row job) const {
-  return reservations && jobs.reservation.id(job) != 0 && std::ranges::count(*reservations, jobs.reservation[job]) == 0;
+  return reservations && jobs.reservation.id(job) != 0 && !contains(*reservations, jobs.reservation[job]);
 }
 
 }  // namespace gridwright

@@ -2,6 +2,7 @@
 #include <array>
 
 #include <gridwright/core/error.hpp>
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/model/job_filter.hpp>
 #include <gridwright/model/window_bound.hpp>
@@ -117,7 +118,7 @@ void note_unknown_names(std::string_view column, const NameColumn& names, std::s
     if (names.names().find(name)) continue;
     std::string notice =
         fmt::format("no job has the {} {}; {}", column, quote(name), suggest(name, names.names().all()));
-    if (std::ranges::count(notices, notice) == 0) notices.push_back(std::move(notice));
+    if (!contains(notices, notice)) notices.push_back(std::move(notice));
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include <gridwright/core/time.hpp>
@@ -27,5 +28,10 @@ struct StepTrace {
 
   [[nodiscard]] double highest() const;
 };
+
+/// A quantity without a trace keeps its `usual` value for ever.
+inline TraceStep step_of(const std::shared_ptr<const StepTrace>& trace, Time time, double usual) {
+  return trace ? trace->at(time, usual) : TraceStep{usual, Time::never()};
+}
 
 }  // namespace gridwright

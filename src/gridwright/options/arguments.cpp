@@ -2,6 +2,7 @@
 #include <utility>
 
 #include <gridwright/core/error.hpp>
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/options/arguments.hpp>
@@ -54,7 +55,7 @@ std::size_t threads_of(const Arguments& arguments) {
 void check_option(std::string_view command, std::string_view name, std::span<const Option> options) {
   std::vector<std::string> known;
   for (const Option& option : options) known.push_back(fmt::format("--{}", option.name));
-  if (std::ranges::count(known, name) > 0) return;
+  if (contains(known, name)) return;
   const std::vector<std::string_view> names(known.begin(), known.end());
   throw InputError("{} has no option {}; {}", command, quote(name), suggest(name, names));
 }

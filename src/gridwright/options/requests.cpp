@@ -3,7 +3,7 @@
 #include <gridwright/formats/log_reader.hpp>
 #include <gridwright/options/requests.hpp>
 #include <gridwright/options/scenario_options.hpp>
-#include <gridwright/study/workload.hpp>
+#include <gridwright/study/workload/workload.hpp>
 
 namespace gridwright {
 namespace {

@@ -6,7 +6,7 @@
 #include <gridwright/study/simulate.hpp>
 #include <gridwright/study/sweep/sweep.hpp>
 #include <gridwright/study/tune/tune.hpp>
-#include <gridwright/study/usage_study.hpp>
+#include <gridwright/study/usage/usage_study.hpp>
 
 // From a command's arguments to the call that carries it out. Each throws InputError.
 namespace gridwright {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <map>
-#include <numeric>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/report/sections.hpp>
@@ -15,8 +15,7 @@ constexpr std::size_t most_series = 8;
 std::vector<std::size_t> series_of_sites(const JobTable& jobs, std::vector<std::string>& names) {
   std::vector<std::size_t> runs(jobs.site.names().size());
   for (Row row = 0; row < jobs.size(); ++row) runs[jobs.site.id(row)] += is_known(jobs.end[row]) ? 1 : 0;
-  std::vector<NameId> order(runs.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector order = indices_below<NameId>(runs.size());
   std::erase_if(order, [&](NameId site) { return runs[site] == 0; });
   std::ranges::stable_sort(order, std::greater(), [&](NameId site) { return runs[site]; });
   const auto named = std::span(order).first(order.size() > most_series ? most_series - 1 : order.size());

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/csv.hpp>
@@ -46,7 +47,7 @@ Source source_in_folder(const std::string& folder) {
                      format, result_format_version);
   }
   const auto has = [files = source.summary["files"]](std::string_view name) {
-    return std::ranges::count(files.items(), name, &Datum::text) > 0;
+    return contains(files.items(), name, &Datum::text);
   };
   source.file = [root, has](std::string_view name) {
     return has(name) ? Input((root / name).string()).read_all() : std::string();

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <numeric>
 
 #include <gridwright/core/error.hpp>
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/report/provenance.hpp>
@@ -139,16 +139,14 @@ class SweepPage {
       const auto differs = [&](const auto* entry) {
         return std::abs((*entry->second)["mean"][metric].number() - first) > 0;
       };
-      if (metrics.size() < most_metrics && std::ranges::count(metrics, metric) == 0 &&
-          std::ranges::any_of(ranked_, differs))
+      if (metrics.size() < most_metrics && !contains(metrics, metric) && std::ranges::any_of(ranked_, differs))
         metrics.emplace_back(metric);
     }
     return metrics;
   }
 
   [[nodiscard]] std::vector<Block> charts(const std::string& metric) const {
-    std::vector<std::size_t> order(dimensions_.size());
-    std::iota(order.begin(), order.end(), 0);
+    std::vector order = indices_below<std::size_t>(dimensions_.size());
     std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return dimensions_[i].values.size(); });
     std::vector<Block> blocks;
     if (order.empty()) return blocks;

@@ -6,7 +6,7 @@
 #include <gridwright/core/units.hpp>
 #include <gridwright/report/provenance.hpp>
 #include <gridwright/report/pseudonyms.hpp>
-#include <gridwright/study/usage_study.hpp>
+#include <gridwright/study/usage/usage_study.hpp>
 
 namespace gridwright {
 namespace {

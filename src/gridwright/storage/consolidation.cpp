@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/place/pack.hpp>
 #include <gridwright/place/packing/packing_bound.hpp>
 #include <gridwright/storage/consolidation.hpp>
@@ -121,7 +122,7 @@ class Planner {
     SerialExecutor alone;
     const Assignment bins = pack_items(packing.problem, method, brief, alone).placement.assignment;
     ++best_.outcome.evaluations;
-    if (std::ranges::count(bins, unplaced) > 0) return false;
+    if (contains(bins, unplaced)) return false;
     std::vector<Migration> migrations;
     migrations.reserve(volumes.size());
     for (std::size_t position = 0; position < volumes.size(); ++position) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/model/storage/extra_specs.hpp>
 #include <gridwright/storage/pool_filters.hpp>
 
@@ -32,7 +33,7 @@ PoolFilters::Kind& PoolFilters::kind_of(VolumeId volume) {
   const VolumeType& type = storage_.types[asked.type];
   for (PoolId pool = 0; pool < std::ssize(storage_.pools); ++pool) {
     const StoragePool& report = storage_.pools[pool];
-    const bool suits_type = type.zones.empty() || std::ranges::count(type.zones, storage_.zones[report.zone]) > 0;
+    const bool suits_type = type.zones.empty() || contains(type.zones, storage_.zones[report.zone]);
     kind.in_zone.push_back(!rules_.has(zone) || (suits_type && (asked.zone == 0 || asked.zone == report.zone)));
     kind.allows.push_back(kind.in_zone.back() && (!rules_.has(capabilities) || has_capabilities(report, type)));
     if (kind.allows.back()) kind.pools.push_back(pool);

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <functional>
-#include <numeric>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/place/chance.hpp>
 #include <gridwright/storage/volume_packing.hpp>
 
@@ -36,7 +36,7 @@ class Translation {
     }
     add_kinds();
     add_hints();
-    const auto allows_all = [](const std::vector<bool>& bins) { return std::ranges::count(bins, false) == 0; };
+    const auto allows_all = [](const std::vector<bool>& bins) { return !contains(bins, false); };
     if (std::ranges::all_of(problem.allowed, allows_all)) {
       problem.kinds.clear();
       problem.allowed.clear();

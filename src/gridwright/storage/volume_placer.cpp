@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/place/chance.hpp>
 #include <gridwright/place/pack.hpp>
 #include <gridwright/place/packing/packing_bound.hpp>
@@ -119,7 +120,7 @@ VolumeDecisions VolumePlacer::search_against_first_fit(std::span<const VolumeId>
   }
   VolumeDecisions searched = pack_batch(first, method, settings, executor);
   const VolumeDecisions later = pack_batch(rest, Method::ffd, settings, executor);
-  searched.verdicts.insert(searched.verdicts.end(), later.verdicts.begin(), later.verdicts.end());
+  append_all(searched.verdicts, later.verdicts);
   searched.outcome.crowded_out += later.outcome.crowded_out;
   if (!rest.empty()) searched.outcome.history.clear();
   if (standing(searched) <= to_beat) return searched;

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/csv_writer.hpp>
@@ -30,7 +31,7 @@ VirtualGrid read_virtual_grid(Settings& settings) {
   grid.flow_rules = setup.flow_rules;
   grid.background = std::move(setup.background);
   grid.seed = setup.seed;
-  for (std::string& notice : check_settings_were_used(settings)) grid.notices.push_back(std::move(notice));
+  append_all(grid.notices, check_settings_were_used(settings));
   return grid;
 }
 

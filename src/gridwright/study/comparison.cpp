@@ -5,6 +5,7 @@
 
 #include <gridwright/analysis/interval.hpp>
 #include <gridwright/analysis/metrics.hpp>
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/parallel.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/study/comparison.hpp>
@@ -121,7 +122,7 @@ class Comparison {
              std::span<const std::string> by)
       : scenarios_{baseline, changed}, files_(files), groupings_(by.begin(), by.end()), pairs_(seeds) {
     for (const std::string_view key : usual_groupings) {
-      if (std::ranges::count(groupings_, key) == 0) groupings_.push_back(key);
+      if (!contains(groupings_, key)) groupings_.push_back(key);
     }
   }
 
@@ -133,7 +134,8 @@ class Comparison {
       return pairs_[0][side].summary["mean_wait"].number() == pairs_[1][side].summary["mean_wait"].number();
     };
     const Datum& first = pairs_[0][0].summary;
-    if (first_seeds > 1 && !is_workflow_ && repeats_itself(0) && repeats_itself(1)) jitter_ = slight_jitter(first);
+    if (first_seeds > 1 && !has_no_submissions_ && repeats_itself(0) && repeats_itself(1))
+      jitter_ = slight_jitter(first);
     const std::size_t done = jitter_ > 0 ? 1 : first_seeds;
     parallel_for(pairs_.size() - done, [&](std::size_t index) { simulate_pair(done + index); });
 
@@ -160,8 +162,8 @@ class Comparison {
     Log log = with_generated_jobs(scenario, files_);
     settings.set("seed", std::to_string(seed), here);
     if (jitter_ > 0) settings.set("workload.jitter", fmt::format("{}", jitter_), here);
-    const Simulation simulation(settings,
-                                is_workflow_ ? workload_of(scenario, {}) : prepare_workload(scenario, std::move(log)));
+    const Simulation simulation(
+        settings, has_no_submissions_ ? workload_of(scenario, {}) : prepare_workload(scenario, std::move(log)));
     if (later_seed == 0 && side == 0) logged_ = simulation.workload().logged;
     return run_model(simulation);
   }
@@ -216,7 +218,7 @@ class Comparison {
   const Log& files_;
   std::vector<std::string_view> groupings_;
   bool edits_jobs_ = Scope(scenarios_[1]).table("workload").has("edit");
-  bool is_workflow_ = Scope(scenarios_[1]).has("workflow");  ///< Its tasks have no submissions to delay.
+  bool has_no_submissions_ = has_no_submissions(Scope(scenarios_[1]));
   Seconds jitter_ = 0;
   JobTable logged_;
   std::vector<Pair> pairs_;

@@ -5,6 +5,7 @@
 
 #include <gridwright/analysis/core_ranges.hpp>
 #include <gridwright/analysis/timeline.hpp>
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/csv_writer.hpp>
@@ -14,7 +15,7 @@
 #include <gridwright/study/export.hpp>
 #include <gridwright/study/result_files.hpp>
 #include <gridwright/study/scenario.hpp>
-#include <gridwright/study/workload.hpp>
+#include <gridwright/study/workload/workload.hpp>
 
 namespace gridwright {
 namespace {
@@ -94,8 +95,7 @@ std::vector<std::string> write_swf(const Log& log, Output& output) {
   if (jobs.size() == 0) throw InputError("there is no job to export");
   if (!jobs.work.empty() && jobs.start.empty())
     throw InputError("SWF needs run times, and these jobs state their work; simulate them, and export the result");
-  std::vector<Row> rows(jobs.size());
-  std::iota(rows.begin(), rows.end(), 0);
+  std::vector rows = indices_below<Row>(jobs.size());
   std::ranges::stable_sort(rows, std::less(), [&](Row row) { return jobs.submit[row]; });
   const double first = std::round(jobs.submit[rows.front()].seconds());
   const double shift = jobs.origin == 0.0 || first < 0 ? first : 0;
@@ -188,9 +188,8 @@ std::vector<std::string> export_jobs(Settings& settings, ExportFormat format, Ou
   if (scenario.has("cores")) log.cores = static_cast<std::int32_t>(scenario.integer("cores"));
   std::vector<std::string> notices = std::move(log.notices);
   if (log.skipped.total() > 0) notices.push_back("skipped: " + log.skipped.to_words());
-  std::ranges::move(check_settings_were_used(settings), std::back_inserter(notices));
-  std::ranges::move((format == ExportFormat::swf ? write_swf : write_batsim_jobs)(log, output),
-                    std::back_inserter(notices));
+  append_all(notices, check_settings_were_used(settings));
+  append_all(notices, (format == ExportFormat::swf ? write_swf : write_batsim_jobs)(log, output));
   output.flush();
   return notices;
 }

@@ -3,10 +3,11 @@
 
 #include <gridwright/analysis/metrics.hpp>
 #include <gridwright/core/datum_list.hpp>
+#include <gridwright/core/lists.hpp>
 #include <gridwright/formats/log_reader.hpp>
 #include <gridwright/formats/platform/simgrid_xml.hpp>
 #include <gridwright/model/job_columns.hpp>
-#include <gridwright/study/configuration.hpp>
+#include <gridwright/study/batch/configuration.hpp>
 #include <gridwright/study/data/workflow_study.hpp>
 #include <gridwright/study/grid/grid_setup.hpp>
 #include <gridwright/study/grid/platform_inspection.hpp>
@@ -70,7 +71,7 @@ Datum describe_log(const std::string& path, Settings& settings) {
   facts.set("site_zone", log.zone.empty() ? Datum() : log.zone).set("cores", log.cores ? Datum(*log.cores) : Datum());
   if (!log.jobs.start.empty()) facts.set("peak_cores", peak_cores(log.jobs));
   std::vector<std::string> notices = log.notices;
-  for (std::string& notice : check_settings_were_used(settings)) notices.push_back(std::move(notice));
+  append_all(notices, check_settings_were_used(settings));
   return facts.set("ignored", list_of(log.ignored)).set("notices", list_of(notices));
 }
 

@@ -2,12 +2,13 @@
 
 #include <gridwright/analysis/grid_audit.hpp>
 #include <gridwright/core/host_list.hpp>
+#include <gridwright/core/lists.hpp>
 #include <gridwright/engine/cpu/shared_site.hpp>
 #include <gridwright/model/platform/platform.hpp>
-#include <gridwright/study/batch_site.hpp>
+#include <gridwright/study/batch/batch_site.hpp>
+#include <gridwright/study/batch/node_settings.hpp>
 #include <gridwright/study/grid/site_conditions.hpp>
 #include <gridwright/study/machine.hpp>
-#include <gridwright/study/node_settings.hpp>
 
 namespace gridwright {
 namespace {
@@ -29,11 +30,11 @@ std::vector<Pool> describe_nodes(const Scope& settings, GridSite& site) {
     if (nodes.has("like") && !site.has_queue) throw nodes.error("like", "only a space-shared site's nodes copy others");
     if (cores == 0 || (nodes.has("like") && !nodes.has("speed"))) continue;
     const double speed = nodes.number_or("speed", 1);
-    if (std::ranges::count(pools, speed, &Pool::speed) == 0) pools.push_back({0, speed});
+    if (!contains(pools, speed, &Pool::speed)) pools.push_back({0, speed});
     std::ranges::find(pools, speed, &Pool::speed)->cores += static_cast<std::int32_t>(cores);
     equipment.memory = std::max(equipment.memory, nodes.number_or("memory", forever));
     equipment.gpus = std::max(equipment.gpus, nodes.number_or("gpus", 0));
-    if (nodes.has("features")) std::ranges::copy(nodes.list("features"), std::back_inserter(equipment.features));
+    if (nodes.has("features")) append_all(equipment.features, nodes.list("features"));
   }
   if (pools.empty()) return pools;
   double power = 0;
@@ -108,8 +109,8 @@ Setting site_setting() {
   std::vector<Setting> members{choice_setting(
       "sharing", {"space", "time", "fair"},
       "Jobs wait in a queue for cores of their own; or all run at once, by GridSim's rule or with equal shares.")};
-  for (Setting& setting : site_condition_settings()) members.push_back(std::move(setting));
-  for (Setting& setting : batch_site_settings()) members.push_back(std::move(setting));
+  append_all(members, site_condition_settings());
+  append_all(members, batch_site_settings());
   return entries_setting("site", "A machine. With several, a job goes to the one in its `site` column, or by a broker.",
                          std::move(members));
 }

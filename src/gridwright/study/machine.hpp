@@ -6,7 +6,7 @@
 #include <gridwright/core/scope.hpp>
 #include <gridwright/grid/grid_site.hpp>
 #include <gridwright/study/site_plan.hpp>
-#include <gridwright/study/workload.hpp>
+#include <gridwright/study/workload/workload.hpp>
 
 namespace gridwright {
 

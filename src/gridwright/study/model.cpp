@@ -59,7 +59,7 @@ Datum describe_model(const Model& model, const Scope& scenario) {
 }
 
 Log read_model_files(const Scope& scenario) {
-  const bool may_have_none = kind_of(scenario) != nullptr || has_only_transfers(scenario) || scenario.has("workflow");
+  const bool may_have_none = kind_of(scenario) != nullptr || has_no_submissions(scenario);
   return may_have_none && !scenario.table("workload").has("file") ? Log() : read_workload_files(scenario);
 }
 

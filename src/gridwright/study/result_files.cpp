@@ -1,6 +1,6 @@
-#include <algorithm>
 #include <set>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/formats/job_csv.hpp>
 #include <gridwright/formats/result_folder.hpp>
 #include <gridwright/formats/settings_toml.hpp>
@@ -15,13 +15,12 @@ std::vector<std::string> inputs_of(const Settings& settings, WithScenario with) 
   std::set<std::string> scenarios;
   bool is_changed = false;
   for (const Settings* setting : settings_with_values(settings)) {
-    if (setting->declaration().type == SettingType::path)
-      std::ranges::copy(setting->values(), std::back_inserter(paths));
+    if (setting->declaration().type == SettingType::path) append_all(paths, setting->values());
     const auto& [source, line] = setting->place();
     if (line > 0) scenarios.insert(source);
     is_changed |= line == 0 && !source.empty();
   }
-  if (is_changed || with == WithScenario::always) std::ranges::copy(scenarios, std::back_inserter(paths));
+  if (is_changed || with == WithScenario::always) append_all(paths, scenarios);
   return paths;
 }
 
@@ -34,8 +33,8 @@ std::vector<ResultFile> result_files(const Settings& settings, const Result& res
       {"jobs.csv", [&](Output& output) { write_job_csv(result.jobs, output); }},
       {"scenario.toml", [&](Output& output) { output.write(resolved_toml(settings)); }},
   };
-  std::ranges::copy(result.files, std::back_inserter(files));
-  if (result.grid) std::ranges::copy(result.grid->files(result.jobs), std::back_inserter(files));
+  append_all(files, result.files);
+  if (result.grid) append_all(files, result.grid->files(result.jobs));
   return files;
 }
 

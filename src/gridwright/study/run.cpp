@@ -9,14 +9,9 @@ Run::Run(const Simulation& simulation)
       ledger_(simulation.workload().jobs),
       grid_(simulation.grid() != nullptr ? std::make_unique<GridRun>(engine_, ledger_, *simulation.grid()) : nullptr),
       gate_(engine_, ledger_, *simulation.workload().dependencies,
-            grid_ ? Callback::to<&GridRun::arrive>(grid_.get()) : Callback::to<&Run::arrive>(this)),
-      arrivals_(ledger_.jobs().submit) {
-  if (!grid_) {
-    for (const SitePlan& plan : simulation.sites()) sites_.push_back(plan.build(engine_, ledger_));
-  }
-  const JobTable& jobs = ledger_.jobs();
-  for (Row job = 0; job < jobs.eligible.size(); ++job) arrivals_.set(job, jobs.ready(job));
-  engine_.add_arrivals(arrivals_.values(), gate_.entrance());
+            grid_ ? Callback::to<&GridRun::arrive>(grid_.get()) : Callback::to<&Run::arrive>(this)) {
+  if (grid_) return;
+  for (const SitePlan& plan : simulation.sites()) sites_.push_back(plan.build(engine_, ledger_));
 }
 
 Run::~Run() = default;
@@ -50,8 +45,9 @@ JobTable Run::finish() {
         ledger_.state(job) == JobState::running ? "its cores had come to a standstill" : obstacle(job).detail;
     stuck_.push_back(fmt::format("job {}: {}", quote(ledger_.jobs().id[job]), cause));
   }
+  gate_.give_up();
   for (const Row job : left) {
-    ledger_.refused(job, engine_.now(), JobState::held, gate_.holds(job) ? "dependency_never_met" : "stuck");
+    if (!ledger_.is_over(job)) ledger_.refused(job, engine_.now(), JobState::held, "stuck");
   }
   return std::move(ledger_).close();
 }

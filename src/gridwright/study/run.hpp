@@ -45,7 +45,6 @@ class Run {
   Ledger ledger_;
   std::unique_ptr<GridRun> grid_;
   DependencyGate gate_;
-  Column<Time> arrivals_;
   std::vector<std::unique_ptr<Site>> sites_;
   Datum stuck_;
 };

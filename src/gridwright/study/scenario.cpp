@@ -1,17 +1,17 @@
-#include <algorithm>
 #include <filesystem>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/formats/optorsim/optorsim.hpp>
 #include <gridwright/formats/settings_toml.hpp>
-#include <gridwright/study/batch_site.hpp>
+#include <gridwright/study/batch/batch_site.hpp>
 #include <gridwright/study/data/data_settings.hpp>
 #include <gridwright/study/data/workflow_study.hpp>
 #include <gridwright/study/grid/network_settings.hpp>
 #include <gridwright/study/machine.hpp>
 #include <gridwright/study/model.hpp>
 #include <gridwright/study/scenario.hpp>
-#include <gridwright/study/workload.hpp>
+#include <gridwright/study/workload/workload.hpp>
 
 namespace gridwright {
 namespace {
@@ -34,12 +34,12 @@ const Setting& scenario_declaration() {
         workload_setting(),
     };
     members.back().members.push_back(transfers_setting());
-    for (Setting& setting : batch_scenario_settings()) members.push_back(std::move(setting));
+    append_all(members, batch_scenario_settings());
     members.push_back(site_setting());
-    for (Setting& setting : grid_scenario_settings()) members.push_back(std::move(setting));
+    append_all(members, grid_scenario_settings());
     members.push_back(data_setting());
     members.push_back(workflow_setting());
-    for (Setting& setting : model_settings()) members.push_back(std::move(setting));
+    append_all(members, model_settings());
     return table_setting("", "", std::move(members));
   }();
   return root;
@@ -79,8 +79,7 @@ Settings read_scenario(std::span<const std::string> inputs, const Setting& decla
 std::vector<const Settings*> settings_with_values(const Settings& settings) {
   std::vector<const Settings*> found;
   if (!settings.values().empty()) found.push_back(&settings);
-  for (const Settings* child : settings.children())
-    std::ranges::copy(settings_with_values(*child), std::back_inserter(found));
+  for (const Settings* child : settings.children()) append_all(found, settings_with_values(*child));
   return found;
 }
 

@@ -1,8 +1,8 @@
-#include <algorithm>
 #include <map>
 
 #include <gridwright/analysis/grouping.hpp>
 #include <gridwright/analysis/metrics.hpp>
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/study/comparison.hpp>
 #include <gridwright/study/model.hpp>
@@ -45,8 +45,8 @@ Result simulate(Settings& settings, const SimulateOptions& options) {
   const Workload* workload = model->given_jobs();
   if (workload == nullptr && (options.baseline || !options.by.empty()))
     throw InputError("this model has no jobs to break down or compare; 'gridwright sweep' compares any model");
-  if (options.baseline && (scenario.has("workflow") || !model_table(scenario).empty()))
-    throw InputError("simulate compares only logged or generated jobs at sites; 'gridwright sweep' compares any model");
+  if (options.baseline && !model_table(scenario).empty())
+    throw InputError("simulate compares only jobs at sites; 'gridwright sweep' compares any model");
   options.on_notices(model->notices());
 
   Result result = run_model(*model, options.is_audited);
@@ -61,7 +61,7 @@ Result simulate(Settings& settings, const SimulateOptions& options) {
 
   if (!options.folder) return result;
   save_result(*options.folder, settings, result);
-  if (std::ranges::count(scenario.table("workload").list("file"), "-") > 0)
+  if (contains(scenario.table("workload").list("file"), "-"))
     options.on_notices(
         {fmt::format("the jobs came from {}, so scenario.toml repeats the run only if it is given the same",
                      scenario.table("workload").supplied("file") != nullptr ? "memory" : "standard input")});

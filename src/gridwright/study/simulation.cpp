@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/study/data/data_study.hpp>
@@ -23,12 +24,14 @@ Workload jobs_at_sites(const Scope& scenario) {
   return workload_of(scenario, read_model_files(scenario));
 }
 
-}  // namespace
-
 bool has_only_transfers(const Scope& scenario) {
   const Scope workload = scenario.table("workload");
   return workload.has("transfers") && !workload.has("file") && !workload.has("generator");
 }
+
+}  // namespace
+
+bool has_no_submissions(const Scope& scenario) { return scenario.has("workflow") || has_only_transfers(scenario); }
 
 Workload workload_of(const Scope& scenario, Log files) {
   if (scenario.has("workflow")) return workflow_workload(scenario);
@@ -54,7 +57,7 @@ Simulation::Simulation(Settings& settings, Workload workload)
   } else {
     route_jobs(machine.sites);
   }
-  for (std::string& notice : check_settings_were_used(settings)) notices_.push_back(std::move(notice));
+  append_all(notices_, check_settings_were_used(settings));
 }
 
 void Simulation::route_jobs(std::span<const GridSite> sites) {
@@ -87,7 +90,7 @@ Result Simulation::run() const {
 
 Faults Simulation::audit(const Result& result) const {
   Faults faults = audit_jobs(workload_.jobs, result.jobs);
-  const auto append = [&](const Faults& more) { faults.insert(faults.end(), more.begin(), more.end()); };
+  const auto append = [&](const Faults& more) { append_all(faults, more); };
   append(audit_dependencies(result.jobs));
   std::vector<std::vector<Row>> rows(sites_.size());
   if (result.grid) {

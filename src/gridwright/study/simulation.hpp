@@ -8,14 +8,15 @@
 #include <gridwright/core/settings.hpp>
 #include <gridwright/study/model.hpp>
 #include <gridwright/study/site_plan.hpp>
-#include <gridwright/study/workload.hpp>
+#include <gridwright/study/workload/workload.hpp>
 
 namespace gridwright {
 
 struct GridSetup;
 struct GridSite;
 
-bool has_only_transfers(const Scope& scenario);
+/// Whether a scenario has no submitted jobs, as it runs a workflow or only transfers.
+bool has_no_submissions(const Scope& scenario);
 
 /// The jobs of `files` and of the scenario's generators, with its what-ifs.
 Workload workload_of(const Scope& scenario, Log files);

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <gridwright/analysis/metrics.hpp>
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/study/summary.hpp>
 
@@ -54,7 +55,7 @@ Datum summarise(const Simulation& simulation, const JobTable& runs) {
   std::vector<std::string_view> policies;
   for (const SitePlan& site : simulation.sites()) {
     cores += site.cores;
-    if (std::ranges::count(policies, site.policy) == 0) policies.emplace_back(site.policy);
+    if (!contains(policies, site.policy)) policies.emplace_back(site.policy);
   }
   // Brokers and shared cores have no use for estimates.
   const bool needs_estimates = simulation.grid() == nullptr || (simulation.has_queue() && runs.work.empty());

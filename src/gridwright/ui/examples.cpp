@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/formats/output.hpp>
 #include <gridwright/formats/paths.hpp>
@@ -44,7 +45,7 @@ void collect_needed(const ExampleFile& file, std::vector<ExampleFile>& needed) {
   for (const ExampleFile& other : example_files()) {
     const std::string name = fs::path(other.name).lexically_relative(fs::path(file.name).parent_path()).string();
     if (is_scenario_file(name) || file.text.find(name) == std::string_view::npos) continue;
-    if (std::ranges::count(needed, other.name, &ExampleFile::name) > 0) continue;
+    if (contains(needed, other.name, &ExampleFile::name)) continue;
     needed.push_back(other);
     collect_needed(other, needed);
   }

@@ -19,7 +19,7 @@
 #include <gridwright/study/model.hpp>
 #include <gridwright/study/result_files.hpp>
 #include <gridwright/study/simulate.hpp>
-#include <gridwright/study/workload.hpp>
+#include <gridwright/study/workload/workload.hpp>
 #include <gridwright/ui/form.hpp>
 #include <gridwright/ui/worker.hpp>
 

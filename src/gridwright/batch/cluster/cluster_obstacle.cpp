@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <gridwright/batch/cluster/cluster_state.hpp>
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/units.hpp>
 
 namespace gridwright {
@@ -27,7 +28,7 @@ Obstacle limit_obstacle(const ClusterState& state, const Throttle& throttle, boo
           fmt::format("{} is {}{}", state.throttles.name_of(throttle), format_number(value),
                       is_soft ? " (soft), so only backfill could start it" : ""),
           holders(state, state.availability.run_ends(), [&](const Availability::Hold& hold) {
-            return std::ranges::count(state.jobs[hold.job].identity->throttles, throttle.total, &Throttle::total) > 0;
+            return contains(state.jobs[hold.job].identity->throttles, throttle.total, &Throttle::total);
           })};
 }
 
@@ -77,7 +78,7 @@ Obstacle ClusterState::obstacle_to(JobId id) {
     if (availability.free_now(node).cores >= count) continue;
     return {"licenses", fmt::format("too few {} licences were free", cluster.licenses[license].name),
             holders(*this, availability.run_ends(),
-                    [node](const auto& hold) { return std::ranges::count(hold.placement, node, &Share::node) > 0; })};
+                    [node](const auto& hold) { return contains(hold.placement, node, &Share::node); })};
   }
   if (const std::string_view lack = shortage(*this, job, wanted); !lack.empty()) {
     const bool some_are_down = !(NodeSet(wanted) -= availability.usable()).empty();

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include <gridwright/batch/cluster/intake.hpp>
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 
 namespace gridwright {
@@ -10,8 +11,8 @@ namespace {
 bool is_allowed(const Partition& partition, const Credentials& names) {
   return std::ranges::all_of(all_credentials, [&](Credential kind) {
     const std::vector<std::string>& allowed = partition.allowed[kind];
-    if (std::ranges::count(partition.denied[kind], names[kind]) > 0) return false;
-    return allowed.empty() || names[kind].empty() || std::ranges::count(allowed, names[kind]) > 0;
+    if (contains(partition.denied[kind], names[kind])) return false;
+    return allowed.empty() || names[kind].empty() || contains(allowed, names[kind]);
   });
 }
 

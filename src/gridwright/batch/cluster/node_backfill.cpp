@@ -7,6 +7,7 @@
 #include <gridwright/batch/ranked_queue.hpp>
 #include <gridwright/batch/scored_queue.hpp>
 #include <gridwright/batch/weighted_priority.hpp>
+#include <gridwright/core/lists.hpp>
 
 namespace gridwright {
 namespace {
@@ -143,8 +144,7 @@ class NodeBackfill final : public ClusterPolicy {
     std::vector<JobId> candidates;
     for (const Availability::End& end : state_.availability.run_ends()) {
       const JobId other = state_.availability[end.hold].job;
-      if (std::ranges::count(qos->preempts, state_.jobs[other].identity->names[Credential::qos]) > 0)
-        candidates.push_back(other);
+      if (contains(qos->preempts, state_.jobs[other].identity->names[Credential::qos])) candidates.push_back(other);
     }
     // The youngest lose the least.
     std::ranges::sort(candidates, std::greater(), [this](JobId other) {

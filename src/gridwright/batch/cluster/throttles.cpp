@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <gridwright/batch/cluster/throttles.hpp>
+#include <gridwright/core/lists.hpp>
 
 namespace gridwright {
 namespace {
@@ -78,6 +79,6 @@ void Throttles::reset(Stage stage) {
   }
 }
 
-bool Throttles::has(Stage stage) const { return std::ranges::count(rules_, stage, &LimitRule::stage) > 0; }
+bool Throttles::has(Stage stage) const { return contains(rules_, stage, &LimitRule::stage); }
 
 }  // namespace gridwright

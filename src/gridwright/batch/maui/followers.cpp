@@ -3,6 +3,7 @@
 #include <utility>
 
 #include <gridwright/batch/maui/followers.hpp>
+#include <gridwright/core/lists.hpp>
 
 namespace gridwright::maui {
 namespace {
@@ -44,7 +45,7 @@ bool names_matter(const Rules& rules, const Cluster& cluster) {
   return rules.any_credential([](const CredentialRules& /*any*/) { return true; }) ||
          std::ranges::any_of(rules.buckets, [](const ReservationBucket& bucket) { return !bucket.qos.empty(); }) ||
          !cluster.limits.empty() || !cluster.reservations.empty() || !cluster.island_access.rules.empty() ||
-         std::ranges::count(cluster.nodes, NodeAccess::one_user, &Node::access) > 0;
+         contains(cluster.nodes, NodeAccess::one_user, &Node::access);
 }
 
 auto shape_of(const Demand& demand) {

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include <gridwright/batch/maui/idle_queue.hpp>
+#include <gridwright/core/lists.hpp>
 
 namespace gridwright::maui {
 namespace {
@@ -35,7 +36,7 @@ std::span<Entry* const> IdleQueue::begin_iteration() {
   if (!arrivals_.empty()) by_job_.resize(state_.jobs.all().size());
   for (const Entry& arrival : arrivals_) joined_.push_back(&(by_job_[arrival.id] = arrival));
   arrivals_.clear();
-  entries_.insert(entries_.end(), joined_.begin(), joined_.end());
+  append_all(entries_, joined_);
 
   narrowest_ = any_number;
   for (Entry* entry : entries_) {
@@ -111,7 +112,7 @@ std::span<Entry* const> IdleQueue::reveal_followers(Entry& leader) {
 void IdleQueue::reveal_all() {
   for (std::size_t next = 0; next < entries_.size(); ++next) {
     unchain(*entries_[next]);
-    entries_.insert(entries_.end(), joined_.begin(), joined_.end());
+    append_all(entries_, joined_);
   }
   iterations_ = 0;
 }

@@ -3,6 +3,7 @@
 
 #include <gridwright/batch/cluster/site_priority.hpp>
 #include <gridwright/batch/maui/priority.hpp>
+#include <gridwright/core/lists.hpp>
 
 namespace gridwright::maui {
 namespace {
@@ -65,7 +66,7 @@ Standing Priority::standing_of(const Identity& identity) const {
   }
   for (std::size_t bucket = rules_.buckets.size(); bucket-- > 0;) {
     const std::vector<std::string>& qos = rules_.buckets[bucket].qos;
-    const bool is_listed = std::ranges::count(qos, identity.names[Credential::qos]) > 0;
+    const bool is_listed = contains(qos, identity.names[Credential::qos]);
     if (is_listed || (qos.empty() && standing.bucket < 0)) standing.bucket = static_cast<std::int32_t>(bucket);
   }
   return standing;
@@ -86,7 +87,7 @@ Entry Priority::admit(JobId id) {
               .limit = job.wall_time(),
               .since = job.queued};
   entry.fixed_points = points_of(Component::credential, entry, job.queued);
-  if (std::ranges::count(varying_, Component::resources) == 0)
+  if (!contains(varying_, Component::resources))
     entry.fixed_points += points_of(Component::resources, entry, job.queued);
   return entry;
 }

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include <gridwright/batch/slurm/backfill_cycle.hpp>
+#include <gridwright/core/lists.hpp>
 
 namespace gridwright::slurm {
 
@@ -30,7 +31,7 @@ bool BackfillCycle::any_could_start() {
 
 bool BackfillCycle::reaches(JobId id) {
   choose_jobs();
-  return std::ranges::count(tested_, id, &QueueEntry::id) > 0;
+  return contains(tested_, id, &QueueEntry::id);
 }
 
 void BackfillCycle::choose_jobs() {

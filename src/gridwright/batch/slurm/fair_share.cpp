@@ -4,6 +4,7 @@
 #include <utility>
 
 #include <gridwright/batch/slurm/fair_share.hpp>
+#include <gridwright/core/lists.hpp>
 
 namespace gridwright::slurm {
 
@@ -118,7 +119,7 @@ void FairShare::rank_by_fair_tree() {
       }
       std::vector<std::uint32_t> pooled;
       for (; at < siblings.size() && shares_[siblings[at]].level == level; ++at)
-        std::ranges::copy(shares_[siblings[at]].children, std::back_inserter(pooled));
+        append_all(pooled, shares_[siblings[at]].children);
       self(self, std::move(pooled), is_tied);
     }
   };

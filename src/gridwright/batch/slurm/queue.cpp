@@ -3,6 +3,7 @@
 #include <utility>
 
 #include <gridwright/batch/slurm/queue.hpp>
+#include <gridwright/core/lists.hpp>
 
 namespace gridwright::slurm {
 namespace {
@@ -62,7 +63,7 @@ std::span<QueueEntry> Queue::ranked() {
     if (2 * head_ > entries_.size()) entries_.erase(entries_.begin(), at(std::exchange(head_, 0)));
   }
   const std::size_t known = entries_.size();
-  entries_.insert(entries_.end(), arrivals_.begin(), arrivals_.end());
+  append_all(entries_, arrivals_);
   arrivals_.clear();
   const std::span<QueueEntry> all(at(head_), entries_.end());
   if (priority_.drifts() && ranked_at_ != priority_.last_calculation()) {
@@ -91,11 +92,10 @@ std::optional<Preemption> Queue::preemption_of(const ClusterJob& victim) const {
 bool Queue::may_preempt(const ClusterJob& job, const ClusterJob& victim) const {
   const Standing& own = priority_.standing(job);
   const Standing& other = priority_.standing(victim);
-  const bool is_above =
-      rules_.preempt_by == PreemptBy::tier
-          ? own.tier > other.tier
-          : own.preemptors_above < other.preemptors_above &&
-                std::ranges::count(job.identity->qos->preempts, victim.identity->names[Credential::qos]) > 0;
+  const bool is_above = rules_.preempt_by == PreemptBy::tier
+                            ? own.tier > other.tier
+                            : own.preemptors_above < other.preemptors_above &&
+                                  contains(job.identity->qos->preempts, victim.identity->names[Credential::qos]);
   const std::optional<Preemption> how = is_above ? preemption_of(victim) : std::nullopt;
   return how && (how == Preemption::suspend ||
                  state_.now() - victim.start >= other.qos->exempt_time.value_or(rules_.exempt_time));

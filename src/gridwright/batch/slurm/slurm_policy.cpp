@@ -4,6 +4,7 @@
 #include <gridwright/batch/slurm/backfill_cycle.hpp>
 #include <gridwright/batch/slurm/node_selection.hpp>
 #include <gridwright/batch/slurm/slurm_policy.hpp>
+#include <gridwright/core/lists.hpp>
 
 namespace gridwright::slurm {
 namespace {
@@ -150,7 +151,7 @@ class Scheduler final : public ClusterPolicy {
     const std::int32_t reservation = job.demand.reservation;
     const Outcome limited = rules_.main.limits_block ? Outcome::blocked : Outcome::passed_over;
     if (state_.limit_on(entry.id, Level::hard) != nullptr) return limited;
-    if (std::ranges::count(closed_reservations_, reservation) > 0) return Outcome::passed_over;
+    if (contains(closed_reservations_, reservation)) return Outcome::passed_over;
     if (state_.search.place(job, state_.now(), state_.now(), job.placement, &offered_)) {
       if (!state_.placement_keeps_limits(entry.id, Level::hard)) return limited;
       queue_.start(entry);

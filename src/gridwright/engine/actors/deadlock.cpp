@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/engine/actors/actor_run.hpp>
@@ -50,7 +51,7 @@ Deadlock ActorRun::deadlock() const {
     if (actor->doing == Doing::returned) continue;
     waits.push_back({std::string(name(actor->id)), std::string(grid_.platform->node_name(actor->host)),
                      calls.at(static_cast<std::size_t>(actor->doing)), std::string(name(actor->awaited))});
-    if (shown.size() < most_lines && std::ranges::count(shown, actor->id) == 0) shown.push_back(actor->id);
+    if (shown.size() < most_lines && !contains(shown, actor->id)) shown.push_back(actor->id);
   }
 
   std::string message =

@@ -4,13 +4,6 @@
 #include <gridwright/engine/network/equal_shares.hpp>
 
 namespace gridwright {
-namespace {
-
-TraceStep step_of(const Platform::Trace& trace, Time time, double otherwise) {
-  return trace ? trace->at(time, otherwise) : TraceStep{otherwise, Time::never()};
-}
-
-}  // namespace
 
 EqualShares::EqualShares(Engine& engine, const Platform& platform, std::size_t load_intervals)
     : engine_(engine),

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/engine/network/flow_network.hpp>
 
 namespace gridwright {
@@ -12,10 +13,6 @@ constexpr double loopback_bandwidth = 1e10;
 /// In a tie a flow's cap binds before a fat pipe, and a fat pipe before a shared link.
 constexpr double cap_precedence = 1 - 1e-9;
 constexpr double fat_pipe_precedence = 1 - 1e-10;
-
-TraceStep step_of(const Platform::Trace& trace, Time time, double otherwise) {
-  return trace ? trace->at(time, otherwise) : TraceStep{otherwise, Time::never()};
-}
 
 }  // namespace
 
@@ -198,7 +195,7 @@ void FlowNetwork::part_changed(std::uint64_t part) {
     if (flow.stage == Stage::over || flow.departure != departure) continue;
     const bool was_sending = flow.stage == Stage::sending;
     if (was_sending) stop(flow, bytes_left(flow, engine_.now()));
-    if (is_down(part) && (!is_link || std::ranges::count(flow.route, part) > 0)) {
+    if (is_down(part) && (!is_link || contains(flow.route, part))) {
       engine_.cancel(flow.end_of_wait);
       flow.stage = Stage::over;
       depart(slot);

@@ -2,6 +2,7 @@
 #include <atomic>
 #include <cmath>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/formats/logs/log_format.hpp>
 #include <gridwright/formats/logs/records.hpp>
 #include <gridwright/formats/logs/sacct_layout.hpp>
@@ -321,7 +322,7 @@ class SacctReader : public LogReader {
     warn(has(cores, tres, core_time), "there is no AllocCPUS column, so jobs count with the CPUs that they asked for");
     if (const std::vector<std::string_view> names = dump.layout.unused_names(); !names.empty()) {
       std::string remark = fmt::format("columns {}: not needed", join(names, ", "));
-      if (std::ranges::count(log_.ignored, remark) == 0) log_.ignored.push_back(std::move(remark));
+      if (!gridwright::contains(log_.ignored, remark)) log_.ignored.push_back(std::move(remark));
     }
   }
 

@@ -1,6 +1,6 @@
-#include <algorithm>
 #include <map>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/formats/maui/sections.hpp>
 
@@ -41,7 +41,7 @@ void read_rule(Directive& directive, const std::map<std::string, NodeSet>& parti
     if (names.size() != 1) throw directive.malformed("the name of a partition");
     rule.preferred = names.front();
   } else {
-    rule.allowed.insert(rule.allowed.end(), names.begin(), names.end());
+    append_all(rule.allowed, names);
   }
   if (directive.value.find('^') != std::string::npos) rule.mode = IslandAccess::Mode::replaces;
   if (directive.value.find('&') != std::string::npos) rule.mode = IslandAccess::Mode::narrows;

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/maui/sections.hpp>
@@ -54,7 +55,7 @@ class StandingReservation {
       for (const std::string& name : directive.list()) {
         const std::vector<int> named = parse_weekdays(name);
         if (named.empty()) throw directive.malformed("a list of days such as MON,TUE");
-        days_.insert(days_.end(), named.begin(), named.end());
+        append_all(days_, named);
       }
       if (days_.empty()) throw directive.malformed("a list of days such as MON,TUE");
     } else {

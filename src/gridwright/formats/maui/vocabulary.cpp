@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/formats/maui/sections.hpp>
 
@@ -103,8 +104,7 @@ std::vector<std::string> all_modelled_names() {
 
 bool is_setting_name(std::string_view name) {
   const std::string upper = to_upper(name);
-  return std::ranges::count(all_modelled_names(), upper) > 0 || look_up(upper) != nullptr ||
-         look_up(upper + ".X") != nullptr;
+  return contains(all_modelled_names(), upper) || look_up(upper) != nullptr || look_up(upper + ".X") != nullptr;
 }
 
 void judge_the_rest(Directives& directives) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/names.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
@@ -49,7 +50,7 @@ void JsonValue::allow_keys(std::string_view keys) const {
   expect(Datum::Kind::record, "an object");
   const std::vector<std::string_view> known = split(keys, " ");
   for (const std::string& key : datum_->keys()) {
-    if (std::ranges::count(known, key) > 0) continue;
+    if (contains(known, key)) continue;
     throw error(fmt::format("has the unknown key {}; {}", quote(key), suggest(key, known)));
   }
 }

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <map>
-#include <numeric>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/placement/launch_files.hpp>
@@ -22,8 +22,7 @@ void check_hosts(const std::vector<std::string>& hosts, std::size_t processors) 
 }
 
 std::string rankfile_text(const Assignment& assignment, const std::vector<std::string>& hosts) {
-  std::vector<std::size_t> by_processor(assignment.size());
-  std::iota(by_processor.begin(), by_processor.end(), 0);
+  std::vector by_processor = indices_below<std::size_t>(assignment.size());
   std::ranges::stable_sort(by_processor, {}, [&](std::size_t rank) { return assignment[rank]; });
   std::map<std::string_view, std::size_t> slots_taken;
   std::vector<std::string> lines(assignment.size());

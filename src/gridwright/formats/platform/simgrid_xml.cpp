@@ -8,6 +8,7 @@
 #include <pugixml.hpp>
 
 #include <gridwright/core/error.hpp>
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/platform/simgrid_xml.hpp>
@@ -118,7 +119,7 @@ class Element {
   void refuse_other_attributes() const {
     for (const pugi::xml_attribute attribute : node_.attributes()) {
       if (*attribute.value() == 0) continue;
-      if (std::ranges::count(asked_, attribute.name()) == 0) {
+      if (!contains(asked_, attribute.name())) {
         throw InputError("the attribute {} of <{}> is not supported", quote(attribute.name()), tag());
       }
       if (node_.attribute(attribute.name()) != attribute) {

@@ -3,6 +3,7 @@
 #include <set>
 #include <utility>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/formats/slurm/sections.hpp>
 
@@ -47,7 +48,7 @@ void add_default_qos(Reading& reading) {
   }
   for (const Partition& partition : cluster.partitions) {
     const std::vector<std::string>& allowed = partition.allowed[Credential::qos];
-    if (!allowed.empty() && std::ranges::count(allowed, "normal") == 0)
+    if (!allowed.empty() && !contains(allowed, "normal"))
       add(pattern_of(Credential::queue, partition.name), allowed.front());
   }
   if (cluster.find_qos("normal") != nullptr) add({}, "normal");
@@ -128,7 +129,7 @@ void read_qos(Reading& reading) {
   for (Row row = 0; jobs != nullptr && row < jobs->size(); ++row)
     used.intern(jobs->qos.id(row) != 0 ? jobs->qos[row] : "normal");
   for (const std::string_view name : used.all()) {
-    const auto is_set = [&] { return std::ranges::count(records.overrides(Kind::qos), name, &Record::name) > 0; };
+    const auto is_set = [&] { return contains(records.overrides(Kind::qos), name, &Record::name); };
     if (!records.has(Kind::qos, name) && name != "normal" && !is_set()) strangers.intern(name);
     records.named(Kind::qos, name, in_the_log);
   }

@@ -2,6 +2,7 @@
 #include <array>
 #include <map>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/formats/slurm/sections.hpp>
 
@@ -122,7 +123,7 @@ class LimitReader {
     }
     for (const Record& user : records_.all(Kind::user)) add_user(user);
     for (const Record& account : records_.all(Kind::account)) add_account(account);
-    std::ranges::copy(of_root_, std::back_inserter(cluster_.limits));
+    append_all(cluster_.limits, of_root_);
   }
 
   void read_partition_sizes() {
@@ -209,7 +210,7 @@ class LimitReader {
 
 std::vector<std::string_view> limit_key_names() {
   std::vector<std::string_view> names;
-  for (const LimitKey& key : limit_keys) std::ranges::copy(split(key.names, " "), std::back_inserter(names));
+  for (const LimitKey& key : limit_keys) append_all(names, split(key.names, " "));
   return names;
 }
 

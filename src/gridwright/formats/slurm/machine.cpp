@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include <gridwright/core/host_list.hpp>
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/config_text.hpp>
@@ -158,7 +159,7 @@ class NodeLines {
         merged = &records_.add(Kind::node, change.name, change.place);
         if (line != nullptr) merged->entries = line->entries;
         drop_stale_cpus(*merged, change);
-        std::ranges::copy(change.entries, std::back_inserter(merged->entries));
+        append_all(merged->entries, change.entries);
       }
       line = merged;
     }

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/formats/slurm/records.hpp>
 
@@ -96,7 +97,7 @@ void Records::add_override(const Override& setting) {
 void Records::apply_overrides(Kind kind, std::string_view founding) {
   std::deque<Record>& records = all(kind);
   for (const Record& change : overrides_[kind]) {
-    if (change.name == "ALL" || std::ranges::count(records, change.name, &Record::name) > 0) continue;
+    if (change.name == "ALL" || contains(records, change.name, &Record::name)) continue;
     if (founding == "*" || change.find(founding) != nullptr) {
       named(kind, change.name, change.place);
       continue;
@@ -114,8 +115,7 @@ void Records::apply_overrides(Kind kind, std::string_view founding) {
     for (const Record& change : overrides_[kind]) {
       if ((change.name == "ALL") != is_for_all) continue;
       for (Record& record : records) {
-        if (is_for_all || record.name == change.name)
-          std::ranges::copy(change.entries, std::back_inserter(record.entries));
+        if (is_for_all || record.name == change.name) append_all(record.entries, change.entries);
       }
     }
   }

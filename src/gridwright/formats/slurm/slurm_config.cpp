@@ -1,5 +1,4 @@
-#include <algorithm>
-
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/slurm/sections.hpp>
@@ -33,7 +32,7 @@ std::string why_it_is_void(const Entry& entry, Reading& reading, const Names& qo
       !qos_in_use.find(entry.owner))
     return fmt::format("no job or partition has this QoS; {}", suggest(entry.owner, qos_in_use.all()));
   const bool limits_billing = is_one_of(entry.key, "TRESBillingWeights") &&
-                              std::ranges::count(reading.cluster.limits, Measure::billing, &LimitRule::measure) > 0;
+                              contains(reading.cluster.limits, Measure::billing, &LimitRule::measure);
   if (weights.fair_share == 0 && !limits_billing &&
       is_one_of(entry.key, "Fairshare Share Shares RawUsage UsageFactor TRESBillingWeights"))
     return "fair-share has no weight in the priority";

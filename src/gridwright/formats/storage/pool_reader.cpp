@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/placement/json_members.hpp>
@@ -12,7 +13,7 @@ namespace {
 
 constexpr double largest_amount = 1e15;
 
-bool has_key(const Datum& record, std::string_view key) { return std::ranges::count(record.keys(), key) > 0; }
+bool has_key(const Datum& record, std::string_view key) { return contains(record.keys(), key); }
 
 /// As Python takes it, to which even the text "False" is true.
 bool is_truthy(const Datum& value) {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/csv.hpp>
@@ -172,12 +173,11 @@ std::vector<std::size_t> fields_of(const CsvHeader& header, const Place& place, 
       throw InputError(place, "unknown column {}; {} (to leave it out, name it in workload.ignore_columns)",
                        quote(name), suggest(name, known));
     }
-    if (field < note && std::ranges::count(fields, field) > 0)
-      throw InputError(place, "two columns give the {}", name_of(field));
+    if (field < note && contains(fields, field)) throw InputError(place, "two columns give the {}", name_of(field));
     fields.push_back(field);
   }
   for (const Field field : {id, size}) {
-    if (std::ranges::count(fields, field) == 0) throw InputError(place, "volumes need a column {}", name_of(field));
+    if (!contains(fields, field)) throw InputError(place, "volumes need a column {}", name_of(field));
   }
   return fields;
 }

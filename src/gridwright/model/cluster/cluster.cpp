@@ -2,6 +2,7 @@
 
 #include <gridwright/core/error.hpp>
 #include <gridwright/core/host_list.hpp>
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/model/cluster/cluster.hpp>
 
@@ -41,7 +42,7 @@ class FeatureExpression {
   [[nodiscard]] NodeSet having(std::string_view feature) const {
     NodeSet found(nodes_.size(), feature.empty());
     for (NodeId node = 0; node < nodes_.size(); ++node) {
-      if (std::ranges::count(nodes_[node].features, feature) > 0) found.insert(node);
+      if (contains(nodes_[node].features, feature)) found.insert(node);
     }
     return found;
   }

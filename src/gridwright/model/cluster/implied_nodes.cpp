@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/model/cluster/implied_nodes.hpp>
 
 namespace gridwright {
@@ -13,7 +14,7 @@ bool nodes_are_interchangeable(const Cluster& cluster) {
   };
   const auto has_all = [&](const Partition& partition) { return partition.nodes.count() == cluster.nodes.size(); };
   return cluster.reservations.empty() && cluster.outages.empty() && cluster.islands.empty() &&
-         std::ranges::count(cluster.limits, Measure::nodes, &LimitRule::measure) == 0 &&
+         !contains(cluster.limits, Measure::nodes, &LimitRule::measure) &&
          std::ranges::all_of(cluster.nodes, is_like_first) && std::ranges::all_of(cluster.partitions, has_all);
 }
 

@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <numeric>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/model/cluster/island_access.hpp>
 
 namespace gridwright {
@@ -22,12 +22,10 @@ std::vector<const Rule*> rules_for(const std::vector<Rule>& rules, const Credent
 }
 
 bool is_allowed(const std::string& island, const std::vector<const Rule*>& rules, bool is_for_everyone) {
-  const auto lists_it = [&](const Rule* rule) {
-    return rule->preferred == island || std::ranges::count(rule->allowed, island) > 0;
-  };
+  const auto lists_it = [&](const Rule* rule) { return rule->preferred == island || contains(rule->allowed, island); };
   if (const auto only = std::ranges::find(rules, Mode::replaces, &Rule::mode); only != rules.end())
     return lists_it(*only);
-  if (std::ranges::count(rules, Mode::narrows, &Rule::mode) > 0)
+  if (contains(rules, Mode::narrows, &Rule::mode))
     return std::ranges::all_of(rules, [&](const Rule* rule) { return rule->mode != Mode::narrows || lists_it(rule); });
   return is_for_everyone || std::ranges::any_of(rules, lists_it);
 }
@@ -35,12 +33,11 @@ bool is_allowed(const std::string& island, const std::vector<const Rule*>& rules
 }  // namespace
 
 std::vector<std::size_t> IslandAccess::islands_for(const Credentials& job, std::size_t islands) const {
-  std::vector<std::size_t> order(islands);
-  std::iota(order.begin(), order.end(), 0);
+  std::vector order = indices_below<std::size_t>(islands);
   if (names.empty()) return order;
   const std::vector<const Rule*> own = rules_for(rules, job);
   std::erase_if(order, [&](std::size_t island) {
-    return !is_allowed(names[island], own, !everyone || std::ranges::count(*everyone, names[island]) > 0);
+    return !is_allowed(names[island], own, !everyone || contains(*everyone, names[island]));
   });
   const auto chooser = std::ranges::find_if(own, [](const Rule* rule) { return !rule->preferred.empty(); });
   const std::string& first = chooser != own.end() ? (*chooser)->preferred : preferred;

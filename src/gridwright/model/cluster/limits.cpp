@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/model/cluster/limits.hpp>
 
 namespace gridwright {
@@ -23,7 +24,7 @@ std::vector<const LimitRule*> limits_for(std::span<const LimitRule> rules, const
     const auto is_missing = [&](Credential kind) { return rule.per[kind] && names[kind].empty(); };
     if (!matches(rule.pattern, names) || std::ranges::any_of(all_credentials, is_missing)) continue;
     const std::string& family = rule.family.empty() ? rule.counter : rule.family;
-    if (std::ranges::count(families, family) > 0) continue;
+    if (contains(families, family)) continue;
     families.emplace_back(family);
     applying.push_back(&rule);
   }

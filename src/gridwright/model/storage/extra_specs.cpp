@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/model/storage/extra_specs.hpp>
@@ -53,7 +54,7 @@ bool meets(const Datum& value, std::string_view requirement) {
 bool protocol_meets(const Datum& protocol, std::string_view requirement) {
   for (const char* family : {"iSCSI iscsi", "FC fibre_channel fc", "NFS nfs", "NVMe-oF NVMeOF nvmeof"}) {
     const std::vector<std::string_view> spellings = split(family, " ");
-    if (std::ranges::count(spellings, protocol.text()) == 0) continue;
+    if (!contains(spellings, protocol.text())) continue;
     return std::ranges::any_of(spellings, [&](std::string_view spelling) { return meets(spelling, requirement); });
   }
   return meets(protocol, requirement);

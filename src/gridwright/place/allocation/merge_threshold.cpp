@@ -3,6 +3,7 @@
 #include <queue>
 #include <tuple>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/place/allocation/methods.hpp>
 #include <gridwright/place/chance.hpp>
 
@@ -30,7 +31,7 @@ class Merger {
     std::ranges::stable_sort(clusters, std::greater(), [](const Cluster& cluster) { return cluster.nodes.size(); });
     std::vector<std::int32_t> left_over;
     for (const Cluster& cluster : clusters) {
-      if (!place(cluster)) left_over.insert(left_over.end(), cluster.nodes.begin(), cluster.nodes.end());
+      if (!place(cluster)) append_all(left_over, cluster.nodes);
     }
     for (const std::int32_t node : left_over) {
       if (!place(singleton(node))) put(node, 0);

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/place/chance.hpp>
 #include <gridwright/place/packing/box_tree.hpp>
 #include <gridwright/place/packing/fits.hpp>
@@ -123,11 +124,11 @@ Matrix Packer::negated_room() const {
 
 std::vector<std::int32_t> Packer::hopeful_items(const Assignment& on) const {
   std::vector<std::int32_t> items = in_order(on.size());
-  if (std::ranges::count(on, unplaced) == 0) return items;
+  if (!contains(on, unplaced)) return items;
   const BoxTree tree(negated_room(), std::vector<double>(problem_.bins()));
   std::vector<bool> has_bins;
   has_bins.reserve(problem_.allowed.size());
-  for (const std::vector<bool>& bins : problem_.allowed) has_bins.push_back(std::ranges::count(bins, true) > 0);
+  for (const std::vector<bool>& bins : problem_.allowed) has_bins.push_back(contains(bins, true));
   std::vector<double> limit(problem_.dimensions());
   std::erase_if(items, [&](std::int32_t item) {
     if (on[item] != unplaced) return false;

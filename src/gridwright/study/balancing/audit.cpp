@@ -9,9 +9,6 @@
 namespace gridwright::balancing {
 namespace {
 
-/// What rounding may add to a length of time that ends then.
-Seconds slack(Seconds length, Time end) { return 1e-9 + 1e-8 * length + 1e-12 * std::abs(end.seconds()); }
-
 struct Trail {
   NodeId node = no_node;
   bool has_progress = false;

@@ -1,5 +1,4 @@
-#include <algorithm>
-
+#include <gridwright/core/lists.hpp>
 #include <gridwright/engine/dependency_gate.hpp>
 #include <gridwright/grid/balancing/cluster.hpp>
 #include <gridwright/study/balancing/audit.hpp>
@@ -41,14 +40,7 @@ BalancingModel::BalancingModel(Settings& settings, Log files) {
   workload_ = prepare_workload(scenario, with_generated_jobs(scenario, std::move(files)));
   notices_ = workload_.notices;
   setup_ = std::make_shared<Setup>(read_setup(scenario, workload_, notices_));
-  std::ranges::move(check_settings_were_used(settings), std::back_inserter(notices_));
-}
-
-void BalancingModel::set_balancer(std::string name, BalancerMaker make) {
-  auto changed = std::make_shared<Setup>(*setup_);
-  changed->policy = std::move(name);
-  changed->make_balancer = std::move(make);
-  setup_ = std::move(changed);
+  append_all(notices_, check_settings_were_used(settings));
 }
 
 Result BalancingModel::run() const {
@@ -57,14 +49,8 @@ Result BalancingModel::run() const {
   Ledger ledger(jobs);
   BalancedCluster cluster(engine, ledger, *setup_);
   DependencyGate gate(engine, ledger, *workload_.dependencies, Callback::to<&BalancedCluster::arrive>(&cluster));
-  Column<Time> arrivals = jobs.submit;
-  for (Row job = 0; job < jobs.eligible.size(); ++job) arrivals.set(job, jobs.ready(job));
-  engine.add_arrivals(arrivals.values(), gate.entrance());
   engine.run();
-  for (Row job = 0; job < jobs.size(); ++job) {
-    if (gate.holds(job) && !ledger.is_over(job))
-      ledger.refused(job, engine.now(), JobState::held, "dependency_never_met");
-  }
+  gate.give_up();
 
   const auto outcome = std::make_shared<const Outcome>(Outcome{setup_, cluster.close(), jobs.id});
   Result result{.jobs = std::move(ledger).close(), .files = files_of(outcome), .details = outcome};
@@ -84,8 +70,8 @@ Datum BalancingModel::summary_of(const JobTable& runs) const {
 Faults BalancingModel::audit(const Result& result) const {
   const Outcome& outcome = *std::any_cast<std::shared_ptr<const Outcome>>(result.details);
   Faults faults = audit_jobs(workload_.jobs, result.jobs);
-  std::ranges::move(audit_dependencies(result.jobs), std::back_inserter(faults));
-  std::ranges::move(audit_steps(workload_.jobs, result.jobs, *setup_, outcome.record), std::back_inserter(faults));
+  append_all(faults, audit_dependencies(result.jobs));
+  append_all(faults, audit_steps(workload_.jobs, result.jobs, *setup_, outcome.record));
   return faults;
 }
 

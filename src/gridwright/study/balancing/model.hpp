@@ -2,7 +2,7 @@
 
 #include <gridwright/grid/balancing/balancer.hpp>
 #include <gridwright/study/model.hpp>
-#include <gridwright/study/workload.hpp>
+#include <gridwright/study/workload/workload.hpp>
 
 namespace gridwright::balancing {
 
@@ -11,9 +11,6 @@ class BalancingModel final : public Model {
  public:
   /// Throws InputError.
   BalancingModel(Settings& settings, Log files);
-
-  /// Puts a balancer of one's own in the place of the scenario's, whose other settings stand.
-  void set_balancer(std::string name, BalancerMaker make);
 
   [[nodiscard]] const std::vector<std::string>& notices() const override { return notices_; }
   [[nodiscard]] const Workload* given_jobs() const override { return &workload_; }

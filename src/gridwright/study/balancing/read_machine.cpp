@@ -3,8 +3,8 @@
 #include <gridwright/core/text.hpp>
 #include <gridwright/model/platform/route_finder.hpp>
 #include <gridwright/study/balancing/read_setup.hpp>
+#include <gridwright/study/batch/node_settings.hpp>
 #include <gridwright/study/grid/platform_settings.hpp>
-#include <gridwright/study/node_settings.hpp>
 
 namespace gridwright::balancing {
 namespace {

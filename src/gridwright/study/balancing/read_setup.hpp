@@ -1,7 +1,7 @@
 #pragma once
 
 #include <gridwright/grid/balancing/setup.hpp>
-#include <gridwright/study/workload.hpp>
+#include <gridwright/study/workload/workload.hpp>
 
 namespace gridwright::balancing {
 

@@ -1,3 +1,4 @@
+#include <gridwright/core/usual_settings.hpp>
 #include <gridwright/grid/balancing/balancer.hpp>
 #include <gridwright/study/balancing/settings.hpp>
 
@@ -6,23 +7,7 @@ namespace {
 
 using enum SettingType;
 
-Setting time_setting(std::string_view name, std::string_view fallback, std::string_view help,
-                     bool is_positive = false) {
-  return {.name = name,
-          .type = duration,
-          .fallback = fallback,
-          .help = help,
-          .most = longest_time,
-          .must_be_positive = is_positive};
-}
-
-Setting count_setting(std::string_view name, std::string_view fallback, std::string_view help, double most = 1e7) {
-  return {.name = name, .type = integer, .fallback = fallback, .help = help, .least = 1, .most = most};
-}
-
-Setting level_setting(std::string_view name, std::string_view help) {
-  return {.name = name, .type = number, .help = help, .most = 1e9, .must_be_positive = true};
-}
+constexpr double most_of_a_kind = 1e7;
 
 Setting size_setting(std::string_view name, std::string_view fallback, std::string_view help) {
   return {.name = name, .type = bytes, .fallback = fallback, .help = help, .most = 1e18};
@@ -51,26 +36,26 @@ Setting policy_setting(bool is_stage) {
 std::vector<Setting> policy_settings(bool is_stage) {
   return {
       policy_setting(is_stage),
-      level_setting("threshold",
-                    "The load at which a node sends tasks away, and below which it takes them; 1 by default, or 0.8 of "
-                    "utilization."),
-      count_setting("probes", "3", "How many nodes a sender or receiver asks before it gives up."),
-      count_setting("choices", "2", "The d of `best-of-d`."),
-      level_setting("low", "Under `gradient`, a node below this load is light; 1 by default, or 0.5 of utilization."),
-      level_setting("high", "A node above this sends tasks away; 1 by default, or 0.8 of utilization."),
-      {.name = "alpha",
-       .type = number,
-       .help = "The share of a difference that diffuses in a round; by default 1 / (the most neighbours + 1).",
-       .most = 1,
-       .must_be_positive = true},
+      positive(number_setting(
+          "threshold", "",
+          "The load at which a node sends tasks away, and below which it takes them; 1 by default, or 0.8 of "
+          "utilization.",
+          1e9)),
+      count_setting("probes", "3", "How many nodes a sender or receiver asks before it gives up.", most_of_a_kind),
+      count_setting("choices", "2", "The d of `best-of-d`.", most_of_a_kind),
+      positive(number_setting(
+          "low", "", "Under `gradient`, a node below this load is light; 1 by default, or 0.5 of utilization.", 1e9)),
+      positive(
+          number_setting("high", "", "A node above this sends tasks away; 1 by default, or 0.8 of utilization.", 1e9)),
+      positive(number_setting(
+          "alpha", "", "The share of a difference that diffuses in a round; by default 1 / (the most neighbours + 1).",
+          1)),
   };
 }
 
 Setting stage_setting() {
   std::vector<Setting> members = policy_settings(true);
-  members.insert(
-      members.begin(),
-      {.name = "from", .type = number, .help = "The share of busy cores at which it takes over.", .most = 1});
+  members.insert(members.begin(), number_setting("from", "", "The share of busy cores at which it takes over.", 1));
   return entries_setting("stage", "What `adaptive` does at some load. What a stage leaves out comes from `balancing`.",
                          std::move(members));
 }
@@ -79,7 +64,7 @@ Setting traffic_setting() {
   return table_setting("traffic",
                        "Tasks of one team exchange data, which takes time unless they start on the same node.",
                        {size_setting("bytes", "", "Between each pair."),
-                        count_setting("team_size", "", "Each so many consecutive tasks are a team."),
+                        count_setting("team_size", "", "Each so many consecutive tasks are a team.", most_of_a_kind),
                         without_default(choice_setting(
                             "by", {"group", "user", "account", "queue"},
                             "In place of `team_size`: tasks with the same name in this column are a team."))});
@@ -96,7 +81,7 @@ Setting balancer_failure_setting() {
                          .help = "How often the standby expects to hear from it.",
                          .least = 1e-3,
                          .most = longest_time},
-                        count_setting("misses", "3", "The heartbeats that it must miss."),
+                        count_setting("misses", "3", "The heartbeats that it must miss.", most_of_a_kind),
                         time_setting("takeover", "0", "What the standby then needs to take over.")});
 }
 
@@ -120,8 +105,9 @@ Setting declare_settings() {
   members.insert(
       members.end(),
       {
-          time_setting("period", "1",
-                       "Between the rounds of a periodic policy. If given, idle receivers ask again this often.", true),
+          positive(
+              time_setting("period", "1",
+                           "Between the rounds of a periodic policy. If given, idle receivers ask again this often.")),
           count_setting("evaluations", "200", "Of the genetic algorithm in each round.", 1e6),
           count_setting("batch", "100", "The most waiting tasks that it considers in a round.", 2000),
           {.name = "weights",
@@ -131,10 +117,11 @@ Setting declare_settings() {
            .most = 65535},
           choice_setting("sharing", {"queue", "fair"}, "A node runs its tasks in order of arrival, or all at once."),
           count_setting("entry_nodes", "",
-                        "Tasks without a `host` arrive at one of the first so many nodes; by default at any."),
+                        "Tasks without a `host` arrive at one of the first so many nodes; by default at any.",
+                        most_of_a_kind),
           choice_setting("load_index", {"queue", "average", "utilization"},
                          "Tasks per core, their recent average, or the recent share of busy cores."),
-          time_setting("window", "10", "The time constant of recent averages.", true),
+          positive(time_setting("window", "10", "The time constant of recent averages.")),
           time_setting("report_interval", "0", "How often nodes report their loads; with 0 they are probed instead."),
           time_setting("latency", "0", "Of a message."),
           rate_setting("Of each node's port, in each direction; unlimited by default."),
@@ -148,15 +135,12 @@ Setting declare_settings() {
               "control", {"distributed", "central", "two-level"},
               "Who decides. By default each node, unless the policy or a service needs a central balancer.")),
           time_setting("decision_time", "0", "What a central or a group's balancer needs to place one task."),
-          count_setting("group_size", "",
-                        "Under `two-level`, the nodes of a group; by default the square root of all."),
-          {.name = "group_threshold",
-           .type = number,
-           .fallback = "1",
-           .help = "With this many tasks per core, a group refers arrivals to the top balancer.",
-           .most = 1e9},
-          time_setting("sample_interval", "", "Between the rows of `imbalance.csv`; by default there are up to 400.",
-                       true),
+          count_setting("group_size", "", "Under `two-level`, the nodes of a group; by default the square root of all.",
+                        most_of_a_kind),
+          number_setting("group_threshold", "1",
+                         "With this many tasks per core, a group refers arrivals to the top balancer.", 1e9),
+          positive(time_setting("sample_interval", "",
+                                "Between the rows of `imbalance.csv`; by default there are up to 400.")),
           entries_setting("link", "Two neighbours, in place of a `topology`.",
                           {{"from", text, "", "A node."}, {"to", text, "", "Another."}}),
           stage_setting(),

@@ -1,4 +1,5 @@
 #include <gridwright/core/own_choice.hpp>
+#include <gridwright/core/usual_settings.hpp>
 #include <gridwright/study/data/data_settings.hpp>
 #include <gridwright/study/grid/broker_settings.hpp>
 
@@ -7,27 +8,11 @@ namespace {
 
 using enum SettingType;
 
-Setting names_setting(std::string_view name, std::string_view help) {
-  return {.name = name, .type = text, .help = help, .is_list = true};
-}
-
-Setting share_setting(std::string_view name, std::string_view fallback, std::string_view help) {
-  return {.name = name, .type = number, .fallback = fallback, .help = help, .most = 1};
-}
-
-Setting amount_setting(std::string_view name, std::string_view fallback, std::string_view help) {
-  return {.name = name, .type = number, .fallback = fallback, .help = help, .most = 1e18};
-}
-
 Setting file_setting() {
   return entries_setting(
       "file", "A file, or with `count` a group of them.",
       {
-          {.name = "count",
-           .type = integer,
-           .help = "Makes so many files, named by the entry's name and a number from 0.",
-           .least = 1,
-           .most = 1e7},
+          count_setting("count", "", "Makes so many files, named by the entry's name and a number from 0.", 1e7),
           {"size", distribution, "", "In bytes."},
           {.name = "index",
            .type = integer,
@@ -45,17 +30,13 @@ Setting dataset_setting() {
       "dataset", "Files from which a kind of job draws its own. A job whose `files` is empty gets a dataset by weight.",
       {
           names_setting("files", "Files and groups of files, in order; by default all."),
-          amount_setting("weight", "1", "Its share of the jobs, relative to the others."),
+          number_setting("weight", "1", "Its share of the jobs, relative to the others.", 1e18),
           names_setting("sites", "Those that accept its jobs; by default all."),
           {.name = "accesses", .type = integer, .help = "How many files a job uses.", .most = 1e7},
-          {.name = "fraction",
-           .type = number,
-           .fallback = "1",
-           .help = "In place of that: the part of the dataset, rounded down.",
-           .most = 1000},
-          share_setting("writes", "0", "The chance that an access is a write."),
-          amount_setting("work_per_file", "0", "Operations for each access, on top of the job's `work`."),
-          amount_setting("work_per_byte", "0", "The same for each byte."),
+          number_setting("fraction", "1", "In place of that: the part of the dataset, rounded down.", 1000),
+          number_setting("writes", "0", "The chance that an access is a write.", 1),
+          number_setting("work_per_file", "0", "Operations for each access, on top of the job's `work`.", 1e18),
+          number_setting("work_per_byte", "0", "The same for each byte.", 1e18),
       });
 }
 
@@ -73,15 +54,10 @@ std::vector<Setting> policy_settings() {
        .help = "The broker passes over a site whose jobs ask for this many cores more than it has.",
        .most = 1e9},
       choice_setting("optimiser", names_in(optimiser_kinds()), "Whether a site keeps a copy of a file that it reads."),
-      {.name = "window",
-       .type = duration,
-       .fallback = "1000",
-       .help = "How far back stores remember reads and writes.",
-       .most = longest_time,
-       .must_be_positive = true},
+      positive(time_setting("window", "1000", "How far back stores remember reads and writes.")),
       {"auction", flag, "false", "Whether a streamed job holds an auction for each file."},
       {.name = "auction_timeout", .type = duration, .fallback = "0.5", .help = "How long one takes.", .most = day},
-      share_setting("auction_reduction", "0.4", "The part of that which a store's own, nested auction takes."),
+      number_setting("auction_reduction", "0.4", "The part of that which a store's own, nested auction takes.", 1),
       {.name = "auction_reach",
        .type = integer,
        .fallback = "50",
@@ -90,12 +66,7 @@ std::vector<Setting> policy_settings() {
       choice_setting("replication", {"none", "random", "least-loaded", "tree"},
                      "Copies made in the background: popular files pushed to another site, or by gain and cost in a "
                      "tree of stores."),
-      {.name = "threshold",
-       .type = integer,
-       .fallback = "10",
-       .help = "The requests for a file at a site that make it push a copy.",
-       .least = 1,
-       .most = 1e9},
+      count_setting("threshold", "10", "The requests for a file at a site that make it push a copy.", 1e9),
       choice_setting("cost", names_in(replication_cost_kinds()), "How the stores of a tree weigh a copy."),
   };
 }

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include <gridwright/core/distribution.hpp>
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/grid/data/access_pattern.hpp>
@@ -131,8 +131,7 @@ class JobFileDrawer {
 
  private:
   void read_dataset(const Scope& entry) {
-    std::vector<FileId> files(entry.has("files") ? 0 : layout_.files.size());
-    std::iota(files.begin(), files.end(), 0);
+    std::vector files = indices_below<FileId>(entry.has("files") ? 0 : layout_.files.size());
     for (const std::string& name : entry.list("files")) {
       if (!names_.has(name)) static_cast<void>(entry.parsed("files", [&](const auto&) { return names_.range(name); }));
       for (auto [file, end] = names_.range(name); file < end; ++file) files.push_back(file);

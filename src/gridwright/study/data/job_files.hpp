@@ -2,7 +2,7 @@
 
 #include <gridwright/core/scope.hpp>
 #include <gridwright/model/data_grid.hpp>
-#include <gridwright/study/workload.hpp>
+#include <gridwright/study/workload/workload.hpp>
 
 namespace gridwright {
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <numeric>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/grid/data/staging_site.hpp>
@@ -70,15 +71,14 @@ class Stores {
   }
 
   void prefill() {
-    std::vector<FileId> files(layout_.files.size());
-    std::iota(files.begin(), files.end(), 0);
+    std::vector files = indices_below<FileId>(layout_.files.size());
     for (StoreId store = 0; store < room_.size(); ++store) {
       Random random(setup_.seed, "first copies", store);
       double room = room_[store];
       for (std::int64_t drawn = 0; drawn < std::ssize(files) && room > 0; ++drawn) {
         std::swap(files[drawn], files[random.between(drawn, std::ssize(files) - 1)]);
         DataFile& file = layout_.files[files[drawn]];
-        if (file.bytes > room || std::ranges::count(file.masters, store) > 0) continue;
+        if (file.bytes > room || contains(file.masters, store)) continue;
         room -= file.bytes;
         file.copies.push_back(store);
       }
@@ -87,11 +87,10 @@ class Stores {
 
   /// The stores that a setting lists, each once; if it lists none, the first `otherwise`.
   [[nodiscard]] std::vector<StoreId> listed(const Scope& entry, std::string_view key, std::size_t otherwise) const {
-    std::vector<StoreId> stores(entry.has(key) ? 0 : otherwise);
-    std::iota(stores.begin(), stores.end(), 0);
+    std::vector stores = indices_below<StoreId>(entry.has(key) ? 0 : otherwise);
     for (const std::string& name : entry.list(key)) {
       const StoreId store = named(entry, key, name);
-      if (std::ranges::count(stores, store) == 0) stores.push_back(store);
+      if (!contains(stores, store)) stores.push_back(store);
     }
     return stores;
   }
@@ -202,7 +201,7 @@ class SiteFinder {
   [[nodiscard]] double bytes_at(std::span<const FileId> files, StoreId store) const {
     double bytes = 0;
     for (const FileId id : files) {
-      if (std::ranges::count(layout_.files[id].masters, store) == 0) bytes += layout_.files[id].bytes;
+      if (!contains(layout_.files[id].masters, store)) bytes += layout_.files[id].bytes;
     }
     return bytes;
   }

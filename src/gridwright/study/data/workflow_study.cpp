@@ -3,6 +3,7 @@
 
 #include <gridwright/analysis/data_audit.hpp>
 #include <gridwright/core/text.hpp>
+#include <gridwright/core/usual_settings.hpp>
 #include <gridwright/formats/csv_writer.hpp>
 #include <gridwright/formats/placement/problem_reader.hpp>
 #include <gridwright/study/data/extended_grid.hpp>
@@ -194,18 +195,11 @@ Setting workflow_setting() {
           choice_setting("scheduler", {"critical-path", "fifo", "heft", "cpop", "ga"},
                          "The first two give free cores to ready tasks as the run goes; the others plan ahead."),
           {"plan", path, "", "In place of a scheduler: what `place` printed, as CSV or JSON."},
-          {.name = "evaluations",
-           .type = integer,
-           .fallback = "1000",
-           .help = "How many plans `ga` tries.",
-           .least = 1,
-           .most = 1e9},
-          {.name = "recorded_speed",
-           .type = number,
-           .help =
-               "The speed at which a task takes its recorded run time; by default the lowest of the hosts or sites.",
-           .most = 1e18,
-           .must_be_positive = true},
+          count_setting("evaluations", "1000", "How many plans `ga` tries.", 1e9),
+          positive(number_setting(
+              "recorded_speed", "",
+              "The speed at which a task takes its recorded run time; by default the lowest of the hosts or sites.",
+              1e18)),
       });
 }
 

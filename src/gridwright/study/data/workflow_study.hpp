@@ -3,7 +3,7 @@
 #include <gridwright/core/scope.hpp>
 #include <gridwright/formats/input.hpp>
 #include <gridwright/model/placement.hpp>
-#include <gridwright/study/workload.hpp>
+#include <gridwright/study/workload/workload.hpp>
 
 namespace gridwright {
 

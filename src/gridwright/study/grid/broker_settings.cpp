@@ -1,7 +1,9 @@
 #include <algorithm>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/own_choice.hpp>
 #include <gridwright/core/text.hpp>
+#include <gridwright/core/usual_settings.hpp>
 #include <gridwright/study/grid/broker_settings.hpp>
 #include <gridwright/study/grid/site_conditions.hpp>
 
@@ -10,25 +12,19 @@ namespace {
 
 using enum SettingType;
 
-Setting factor_setting(std::string_view name, std::string_view help) {
-  return {.name = name, .type = number, .help = help, .least = -1e6, .most = 1e6};
-}
-
 std::vector<Setting> experiment_settings() {
   return {
       choice_setting("strategy", names_in(strategy_kinds()), "How jobs are given to sites; see [Grids](grids.md)."),
       {"deadline", duration, "", "From the start of the user's experiment. None by default."},
-      factor_setting("deadline_factor",
-                     "In place of `deadline`: 0 for all jobs in parallel, 1 for one by one on the slowest site."),
+      signed_setting("deadline_factor", "",
+                     "In place of `deadline`: 0 for all jobs in parallel, 1 for one by one on the slowest site.", 1e6),
       {"budget", number, "", "The most that the user spends. Unlimited by default."},
-      factor_setting("budget_factor",
-                     "In place of `budget`: 0 for the cheapest sites that meet the deadline, 1 for the dearest."),
+      signed_setting("budget_factor", "",
+                     "In place of `budget`: 0 for the cheapest sites that meet the deadline, 1 for the dearest.", 1e6),
       {"start_delay", distribution, "0", "From the user's first job to the start of the experiment."},
-      {.name = "jobs_per_core",
-       .type = number,
-       .help = "How many of the user's jobs may be under way at a site, for each of its cores. By default 1 under a "
-               "strategy that plans ahead, else any number.",
-       .must_be_positive = true},
+      positive({"jobs_per_core", number, "",
+                "How many of the user's jobs may be under way at a site, for each of its cores. By default 1 under a "
+                "strategy that plans ahead, else any number."}),
       choice_setting("pricing", {"posted", "tender"}, "The sites' own prices, or sealed bids for each plan."),
       {"arch", text, "", "Use only sites of this architecture."},
       {"os", text, "", "Use only sites with this operating system."},
@@ -101,20 +97,11 @@ Setting information_setting() {
   return table_setting(
       "information", "What brokers know of sites.",
       {
-          {.name = "interval",
-           .type = duration,
-           .fallback = "60",
-           .help = "Between updates; 0 for live figures.",
-           .most = longest_time},
+          time_setting("interval", "60", "Between updates; 0 for live figures."),
           choice_setting("predictor", names_in(predictor_kinds()),
                          "Of load and bandwidth: the last value, a moving average, exponential smoothing, or the best "
                          "so far of those."),
-          {.name = "window",
-           .type = integer,
-           .fallback = "5",
-           .help = "Values in the average.",
-           .least = 1,
-           .most = 1000},
+          count_setting("window", "5", "Values in the average.", 1000),
           {.name = "smoothing",
            .type = number,
            .fallback = "0.5",
@@ -163,7 +150,7 @@ void read_brokers(const Scope& scenario, const JobTable& jobs, GridSetup& setup)
   }
   if (!jobs.reservation.empty()) list_reservations(scenario, setup.sites);
   setup.information = read_information(scenario.table("information"));
-  if (std::ranges::count(setup.experiments, Pricing::tender, &Experiment::pricing) == 0) return;
+  if (!contains(setup.experiments, Pricing::tender, &Experiment::pricing)) return;
   SiteId site = 0;
   for (const Scope& entry : scenario.entries("site")) setup.sites[site++].discount = entry.number("discount");
 }

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include <gridwright/analysis/grid_audit.hpp>
+#include <gridwright/core/lists.hpp>
 #include <gridwright/study/grid/grid_results.hpp>
 
 namespace gridwright {
@@ -145,10 +146,10 @@ Faults GridResult::audit(const JobTable& runs) const {
     transfers.push_back(staging);
     if (!staging.is_output && staging.end < input_arrivals[staging.job]) input_arrivals[staging.job] = staging.end;
   }
-  const auto append = [&](const Faults& more) { faults.insert(faults.end(), more.begin(), more.end()); };
+  const auto append = [&](const Faults& more) { append_all(faults, more); };
   if (!setup->port_rates.empty()) append(audit_inputs(runs, input_arrivals));
   if (record.extension.audit) append(record.extension.audit(runs));
-  std::ranges::copy(*record.extension.transfers, std::back_inserter(transfers));
+  append_all(transfers, *record.extension.transfers);
   // Widest routes may be faster than the shortest, against which transfers are checked.
   if (setup->flow_rules.model.has_equal_shares) transfers.clear();
   if (setup->platform) append(audit_links(*setup->platform, transfers, record.loads));

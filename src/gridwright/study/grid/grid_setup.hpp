@@ -9,7 +9,7 @@
 #include <gridwright/grid/experiment.hpp>
 #include <gridwright/grid/information.hpp>
 #include <gridwright/study/grid/grid_extension.hpp>
-#include <gridwright/study/workload.hpp>
+#include <gridwright/study/workload/workload.hpp>
 
 namespace gridwright {
 

@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
+#include <gridwright/core/usual_settings.hpp>
 #include <gridwright/formats/platform/simgrid_xml.hpp>
 #include <gridwright/formats/platform/trace_file.hpp>
 #include <gridwright/study/grid/platform_settings.hpp>
@@ -14,17 +16,11 @@ using enum SettingType;
 enum class Topology : std::uint8_t { star, tree, fat_tree, torus };
 
 std::vector<Setting> operator+(std::vector<Setting> some, const std::vector<Setting>& more) {
-  some.insert(some.end(), more.begin(), more.end());
+  append_all(some, more);
   return some;
 }
 
-Setting rate_setting(std::string_view name, std::string_view help) {
-  return {.name = name, .type = bandwidth, .help = help, .must_be_positive = true};
-}
-
-Setting latency_setting(std::string_view name, std::string_view help) {
-  return {.name = name, .type = duration, .fallback = "0", .help = help, .most = longest_time};
-}
+Setting rate_setting(std::string_view name, std::string_view help) { return positive({name, bandwidth, "", help}); }
 
 Setting counts_setting(std::string_view name, std::string_view help) {
   return {.name = name, .type = integer, .help = help, .is_list = true, .least = 1, .most = Platform::most_nodes};
@@ -32,17 +28,8 @@ Setting counts_setting(std::string_view name, std::string_view help) {
 
 std::vector<Setting> host_settings() {
   return {
-      {.name = "speed",
-       .type = number,
-       .fallback = "1",
-       .help = "Operations a second, per core.",
-       .must_be_positive = true},
-      {.name = "cores",
-       .type = integer,
-       .fallback = "1",
-       .help = "Shared fairly by its jobs.",
-       .least = 1,
-       .most = 1e9},
+      positive({"speed", number, "1", "Operations a second, per core."}),
+      count_setting("cores", "1", "Shared fairly by its jobs.", 1e9),
       {"speed_trace", path, "", "Lines of a time and a factor on its speed."},
       {"availability_trace", path, "", "Lines of a time and the share of its cores that work."},
   };
@@ -51,7 +38,7 @@ std::vector<Setting> host_settings() {
 std::vector<Setting> link_settings(std::vector<std::string_view> sharings) {
   return {
       rate_setting("bandwidth", "Of a link."),
-      latency_setting("latency", "Of a link, such as `50us`."),
+      time_setting("latency", "0", "Of a link, such as `50us`."),
       choice_setting("sharing", std::move(sharings),
                      "One capacity for both directions, one for each, or one for each flow."),
   };
@@ -175,10 +162,10 @@ Setting platform_setting() {
   const Setting to{"to", text, "", "Another."};
   const std::vector<Setting> cluster{
       choice_setting("topology", {"star", "tree", "fat-tree", "torus"}, "How its hosts are wired."),
-      {.name = "hosts", .type = integer, .help = "How many a star has.", .least = 1, .most = Platform::most_nodes},
+      count_setting("hosts", "", "How many a star has.", Platform::most_nodes),
       {"prefix", text, "", "Hosts are named by this and a number from 0; by default the cluster's name and `-`."},
       rate_setting("backbone_bandwidth", "Of a link that all of a star's traffic crosses. None by default."),
-      latency_setting("backbone_latency", "Of that link."),
+      time_setting("backbone_latency", "0", "Of that link."),
       counts_setting("children", "Of a switch at each level of a tree or fat tree, from the hosts up."),
       counts_setting("parents", "Of a node below each level of a fat tree; 1 by default."),
       counts_setting("cables", "To each of those parents; 1 by default."),
@@ -209,10 +196,7 @@ Setting platform_setting() {
           entries_setting("route", "The way between two nodes, in place of a shortest path.",
                           {from,
                            to,
-                           {.name = "links",
-                            .type = text,
-                            .help = "In order. `NAME_DOWN` is a split-duplex link's way back.",
-                            .is_list = true},
+                           names_setting("links", "In order. `NAME_DOWN` is a split-duplex link's way back."),
                            {"symmetric", flag, "true", "Whether it also leads back."}}),
       });
 }

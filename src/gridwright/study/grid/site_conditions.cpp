@@ -3,6 +3,7 @@
 
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
+#include <gridwright/core/usual_settings.hpp>
 #include <gridwright/formats/platform/trace_file.hpp>
 #include <gridwright/model/platform/platform.hpp>
 #include <gridwright/study/grid/site_conditions.hpp>
@@ -16,23 +17,16 @@ constexpr std::size_t hours_in_a_day = 24;
 constexpr std::array<std::string_view, 7> weekdays{"monday mon", "tuesday tue",  "wednesday wed", "thursday thu",
                                                    "friday fri", "saturday sat", "sunday sun"};
 
-Setting share_setting(std::string_view name, std::string_view fallback, std::string_view help, double most = 1) {
-  return {.name = name, .type = number, .fallback = fallback, .help = help, .most = most};
-}
-
 Setting local_load_setting() {
   constexpr double most_load = 0.99;
   return table_setting(
       "local_load", "The share of the site's speed that its owners use themselves, in its local time.",
       {
-          share_setting("peak", "0", "At the busiest hours of a working day.", most_load),
-          share_setting("off_peak", "0", "At the quietest.", most_load),
-          share_setting("holiday", "0", "A factor on the load at weekends and on holidays."),
+          number_setting("peak", "0", "At the busiest hours of a working day.", most_load),
+          number_setting("off_peak", "0", "At the quietest.", most_load),
+          number_setting("holiday", "0", "A factor on the load at weekends and on holidays.", 1),
           {.name = "weekend", .type = text, .fallback = "sat,sun", .help = "Days of the week.", .is_list = true},
-          {.name = "holidays",
-           .type = text,
-           .help = "Dates such as `2025-04-18`, or `12-25` for every year.",
-           .is_list = true},
+          names_setting("holidays", "Dates such as `2025-04-18`, or `12-25` for every year."),
           {.name = "shape",
            .type = number,
            .fallback = "0,0,0,0,0,0,0,0.1,0.2,0.4,0.8,1,1,0.6,0.6,0.9,1,1,0.5,0.2,0.1,0,0,0",
@@ -121,17 +115,11 @@ Setting failure_setting() {
       {
           {"uptime", distribution, "", "From a repair to the next failure."},
           {"downtime", distribution, "", "From a failure to its repair."},
-          {.name = "cores", .type = integer, .help = "Lost in each failure; by default all.", .least = 1, .most = 1e9},
-          {.name = "checkpoint",
-           .type = duration,
-           .help = "A job saves its progress after each such time of computing. Without it, a lost run starts again.",
-           .most = longest_time,
-           .must_be_positive = true},
-          {.name = "checkpoint_cost",
-           .type = duration,
-           .fallback = "0",
-           .help = "The time that a checkpoint takes.",
-           .most = longest_time},
+          count_setting("cores", "", "Lost in each failure; by default all.", 1e9),
+          positive(time_setting(
+              "checkpoint", "",
+              "A job saves its progress after each such time of computing. Without it, a lost run starts again.")),
+          time_setting("checkpoint_cost", "0", "The time that a checkpoint takes."),
           {.name = "retries",
            .type = integer,
            .fallback = "100",
@@ -144,14 +132,15 @@ std::vector<Setting> site_condition_settings() {
   Setting failure = failure_setting();
   failure.help = "As `failure`, for this site alone. What it leaves out comes from there.";
   return {
-      {.name = "price", .type = number, .help = "Per core-second used. Free by default.", .most = 1e15},
+      number_setting("price", "", "Per core-second used. Free by default.", 1e15),
       {.name = "hourly_price",
        .type = number,
        .help =
            "In place of `price`: one for each local hour from midnight. A job keeps the price at which it was sent.",
        .is_list = true,
        .most = 1e15},
-      share_setting("discount", "0.5", "In a tender, the share of its price that the site gives up when it is idle."),
+      number_setting("discount", "0.5", "In a tender, the share of its price that the site gives up when it is idle.",
+                     1),
       {"arch", text, "", "Its architecture, for brokers to select by."},
       {"os", text, "", "Its operating system, likewise."},
       {"tz", text, "", "Its time zone, such as `Asia/Tokyo` or `+09:00`; by default the scenario's."},

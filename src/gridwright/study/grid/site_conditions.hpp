@@ -4,7 +4,7 @@
 
 #include <gridwright/core/scope.hpp>
 #include <gridwright/grid/grid_site.hpp>
-#include <gridwright/study/workload.hpp>
+#include <gridwright/study/workload/workload.hpp>
 
 // What a site has besides its cores: a price, a calendar, traces and failures.
 namespace gridwright {

@@ -8,7 +8,7 @@
 #include <gridwright/study/own/extensions.hpp>
 #include <gridwright/study/own/policy_keys.hpp>
 #include <gridwright/study/scenario.hpp>
-#include <gridwright/study/workload.hpp>
+#include <gridwright/study/workload/workload.hpp>
 
 namespace gridwright {
 namespace {

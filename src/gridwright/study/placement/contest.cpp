@@ -1,5 +1,4 @@
-#include <algorithm>
-
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/study/placement/contest.hpp>
 
@@ -23,7 +22,7 @@ PlaceSettings settings_for(const PlaceRequest& request, Method method) {
 std::vector<Method> chosen_methods(const PlaceRequest& request, std::span<const Method> usable,
                                    std::string_view problem) {
   if (!request.method) return {usable.begin(), usable.end()};
-  if (request.method == Method::automatic || std::ranges::count(usable, *request.method) > 0) return {*request.method};
+  if (request.method == Method::automatic || contains(usable, *request.method)) return {*request.method};
   std::vector<std::string_view> names;
   for (const Method method : usable) names.push_back(name_of(method));
   throw InputError("--method {} does not suit {}. Choose from {}", name_of(*request.method), problem,

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/random.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/version.hpp>
@@ -65,7 +66,7 @@ std::vector<std::string> paths_of(const Axis& axis, const Setting& root) {
        ++i) {
     Settings alone(root);
     if (!axis.value(i).empty()) alone.set(axis.key(), axis.value(i), {});
-    std::ranges::copy(inputs_of(alone), std::back_inserter(paths));
+    append_all(paths, inputs_of(alone));
   }
   return paths;
 }
@@ -91,8 +92,7 @@ std::string fingerprint(const Variants& variants) {
 
 std::vector<std::string> input_paths(const Variants& variants, WithScenario with) {
   std::vector<std::string> paths = inputs_of(variants.scenario(), with);
-  for (const Axis& axis : variants.axes())
-    std::ranges::copy(paths_of(axis, variants.scenario().declaration()), std::back_inserter(paths));
+  for (const Axis& axis : variants.axes()) append_all(paths, paths_of(axis, variants.scenario().declaration()));
   return paths;
 }
 

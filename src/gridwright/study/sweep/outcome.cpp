@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include <gridwright/analysis/interval.hpp>
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/random.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
@@ -110,7 +111,7 @@ double lost_work(const Datum& outcome, const Datum& baseline) {
 
 void check_metric(std::string_view name, std::span<const std::string> metrics, std::string_view option) {
   const std::vector<std::string_view> names(metrics.begin(), metrics.end());
-  if (std::ranges::count(names, name) == 0)
+  if (!contains(names, name))
     throw InputError("{}: this model has no metric {}; {}", option, quote(name), suggest(name, names));
 }
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/datum_text.hpp>
@@ -117,7 +118,7 @@ class Sweep {
   void probe() {
     std::vector<std::size_t> columns{plan_.baseline};
     for (const std::size_t column : {std::size_t{0}, plan_.combinations - 1}) {
-      if (std::ranges::count(columns, column) == 0) columns.push_back(column);
+      if (!contains(columns, column)) columns.push_back(column);
     }
     Datum metrics = Datum::record();
     for (const std::size_t column : columns) {

@@ -2,11 +2,12 @@
 #include <exception>
 #include <ranges>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
-#include <gridwright/study/configuration.hpp>
+#include <gridwright/study/batch/configuration.hpp>
 #include <gridwright/study/scenario.hpp>
 #include <gridwright/study/sweep/variants.hpp>
-#include <gridwright/study/workload.hpp>
+#include <gridwright/study/workload/workload.hpp>
 
 namespace gridwright {
 namespace {
@@ -170,7 +171,7 @@ Variant Variants::build(const Choice& choice, const Conditions& conditions) cons
       // An option may lose its effect under what is varied, if it has one on the baseline.
       const bool is_baseline = choice.empty() && conditions.jobs == nullptr;
       const bool is_set = !Settings(settings).at(idle.key(), {}).values().empty();
-      if (is_baseline || !is_set || std::ranges::count(excused, idle.key()) > 0) throw;
+      if (is_baseline || !is_set || contains(excused, idle.key())) throw;
       excused.push_back(idle.key());
     }
   }
@@ -218,12 +219,10 @@ std::vector<std::string> Variants::check() const {
       // A setting that only some variants have no use for is nothing to warn of.
       const bool is_excuse =
           notice.starts_with(lenient("--set").locate("")) || (always_excused && tells_of_idle_setting(notice));
-      if (!is_excuse && notices.size() < most_notices && std::ranges::count(notices, notice) == 0)
-        notices.push_back(notice);
+      if (!is_excuse && notices.size() < most_notices && !contains(notices, notice)) notices.push_back(notice);
     }
     if (!always_excused) always_excused = variant.excused;
-    std::erase_if(*always_excused,
-                  [&](const std::string& key) { return std::ranges::count(variant.excused, key) == 0; });
+    std::erase_if(*always_excused, [&](const std::string& key) { return !contains(variant.excused, key); });
   };
   try {
     note(build({}));

@@ -7,7 +7,7 @@
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/settings_toml.hpp>
 #include <gridwright/formats/shell.hpp>
-#include <gridwright/study/configuration.hpp>
+#include <gridwright/study/batch/configuration.hpp>
 #include <gridwright/study/tune/changed_lines.hpp>
 
 namespace gridwright {

@@ -4,7 +4,7 @@
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/model/cluster/maui_rules.hpp>
-#include <gridwright/study/configuration.hpp>
+#include <gridwright/study/batch/configuration.hpp>
 #include <gridwright/study/tune/priority_axes.hpp>
 
 namespace gridwright {

@@ -2,7 +2,7 @@
 
 #include <gridwright/analysis/metrics.hpp>
 #include <gridwright/study/tune/split.hpp>
-#include <gridwright/study/workload.hpp>
+#include <gridwright/study/workload/workload.hpp>
 
 namespace gridwright {
 namespace {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/study/tune/training.hpp>
 
@@ -22,8 +23,7 @@ Training::Training(const Runner& runner, const Goal& goal, const Split& split, E
   const std::string& objective = goal.objective.metric;
   std::vector<Conditions> conditions{split.training};
   // A setting is the same on every slice.
-  if (std::ranges::count(runner.present.keys(), objective) == 0)
-    conditions.insert(conditions.end(), split.slices.begin(), split.slices.end());
+  if (!contains(runner.present.keys(), objective)) append_all(conditions, split.slices);
   const std::vector<Datum> outcomes =
       gather(executor, conditions.size(), [&](std::size_t part) { return runner.run({}, conditions[part]); });
   baseline_ = outcomes.front();

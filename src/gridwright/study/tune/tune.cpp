@@ -12,7 +12,7 @@
 #include <gridwright/study/tune/settings_search.hpp>
 #include <gridwright/study/tune/training.hpp>
 #include <gridwright/study/tune/tune.hpp>
-#include <gridwright/study/workload.hpp>
+#include <gridwright/study/workload/workload.hpp>
 
 namespace gridwright {
 namespace {

@@ -2,11 +2,12 @@
 #include <cmath>
 #include <filesystem>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/storage/storage_reader.hpp>
 #include <gridwright/study/volumes/storage_setup.hpp>
-#include <gridwright/study/workload.hpp>
+#include <gridwright/study/workload/workload.hpp>
 
 namespace gridwright {
 namespace {
@@ -43,7 +44,7 @@ class StorageReading {
   [[nodiscard]] bool is_placed(const Volume& volume) const { return may_move_ || volume.pool == unplaced; }
 
   [[nodiscard]] bool uses_filter(std::string_view name) const {
-    return std::ranges::count(options_.list("scheduler_default_filters"), name) > 0;
+    return contains(options_.list("scheduler_default_filters"), name);
   }
 
   void add_pools() {
@@ -90,8 +91,7 @@ class StorageReading {
       if (is_placed(volume) && volume.type != 0)
         matters[volume.type] = storage_.types[volume.type].name != default_volume_type;
     }
-    const std::optional<std::string> path =
-        file_for("types", "volume-types.json", std::ranges::count(matters, true) > 0);
+    const std::optional<std::string> path = file_for("types", "volume-types.json", contains(matters, true));
     std::vector<std::string> known;
     if (path) {
       Input input = open(*path);
@@ -99,7 +99,7 @@ class StorageReading {
     }
     for (std::size_t type = 0; type < matters.size(); ++type) {
       const std::string& name = storage_.types[type].name;
-      if (!matters[type] || std::ranges::count(known, name) > 0) continue;
+      if (!matters[type] || contains(known, name)) continue;
       throw InputError(
           places[type], "unknown volume type {}; {}", quote(name),
           path

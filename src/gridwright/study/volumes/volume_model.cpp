@@ -3,6 +3,7 @@
 
 #include <gridwright/analysis/volume_audit.hpp>
 #include <gridwright/core/distribution.hpp>
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/formats/datum_text.hpp>
 #include <gridwright/study/scenario.hpp>
@@ -76,8 +77,8 @@ class VolumeModel : public Model {
       add_scheduler(entry.name(), entry.inheriting(table), entry.table("config").inheriting(config.options()));
     }
     if (schedulers_.empty()) add_scheduler(table.text("method"), table, config.options());
-    std::ranges::copy(config.check_all_were_used(), std::back_inserter(notices_));
-    std::ranges::copy(check_settings_were_used(settings), std::back_inserter(notices_));
+    append_all(notices_, config.check_all_were_used());
+    append_all(notices_, check_settings_were_used(settings));
   }
 
   [[nodiscard]] const std::vector<std::string>& notices() const override { return notices_; }
@@ -122,8 +123,7 @@ class VolumeModel : public Model {
     Faults faults;
     std::vector<TimelineFigures> figures(schedulers_.size());
     for_each_run([&](std::size_t /*run*/, std::size_t scheduler, const Storage& storage, const Timeline& timeline) {
-      std::ranges::copy(audit_volumes(storage, schedulers_[scheduler].rules, timeline.stays),
-                        std::back_inserter(faults));
+      append_all(faults, audit_volumes(storage, schedulers_[scheduler].rules, timeline.stays));
       std::vector<VolumeId> decided;
       decided.reserve(timeline.verdicts.size());
       for (const Verdict& verdict : timeline.verdicts) decided.push_back(verdict.volume);

@@ -1,6 +1,6 @@
-#include <algorithm>
-
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/units.hpp>
+#include <gridwright/core/usual_settings.hpp>
 #include <gridwright/study/scenario.hpp>
 #include <gridwright/study/volumes/volume_settings.hpp>
 
@@ -13,14 +13,6 @@ constexpr double largest_amount = 1e15;
 
 constexpr auto multiplier_names = std::to_array<std::string_view>(
     {"capacity_weight_multiplier", "allocated_capacity_weight_multiplier", "volume_number_multiplier"});
-
-Setting amount_setting(std::string_view name, std::string_view fallback, std::string_view help) {
-  return {.name = name, .type = number, .fallback = fallback, .help = help, .most = largest_amount};
-}
-
-Setting count_setting(std::string_view name, std::string_view fallback, double most, std::string_view help) {
-  return {.name = name, .type = integer, .fallback = fallback, .help = help, .least = 1, .most = most};
-}
 
 Setting cinder_setting() {
   const auto names = [](std::string_view name, std::string_view fallback, std::string_view help, auto first, auto end) {
@@ -61,13 +53,10 @@ const Setting& cinder_declaration() {
 std::vector<Setting> scheduler_members() {
   return {
       choice_setting("method", {"ffd", "bfd", "ga", "cinder"}, "How a simulation places a batch."),
-      {.name = "window",
-       .type = duration,
-       .help = "Requests wait for the next multiple of this. By default 10 s, or 0 for `cinder`.",
-       .most = longest_time},
+      time_setting("window", "", "Requests wait for the next multiple of this. By default 10 s, or 0 for `cinder`."),
       {"guarantees", flag, "",
        "Admit a volume only where its IOPS and throughput can be honoured. By default all but `cinder` do."},
-      count_setting("evaluations", "8", 1e9, "Of `ga`, for each batch."),
+      count_setting("evaluations", "8", "Of `ga`, for each batch.", 1e9),
   };
 }
 
@@ -79,23 +68,24 @@ Setting volumes_setting() {
       {"pools", path, "", "Cinder's reply to `get_pools?detail=True`."},
       {"types", path, "", "Volume types and their extra specs. If needed, `volume-types.json` beside the pools."},
       {"zones", path, "", "The zone of each back end. If needed, `zones.json` beside the pools."},
-      amount_setting("pool_iops", "0", "What a pool can promise if it reports no `max_iops`."),
-      amount_setting("pool_throughput", "0", "Likewise for `max_throughput`."),
-      count_setting("runs", "1", 100'000, "Figures are means over this many runs, each with its own random draws."),
-      count_setting("sample_step", "", most_packed_items,
-                    "The curve has a point after each so many requests; by default it has about 20."),
+      number_setting("pool_iops", "0", "What a pool can promise if it reports no `max_iops`.", largest_amount),
+      number_setting("pool_throughput", "0", "Likewise for `max_throughput`.", largest_amount),
+      count_setting("runs", "1", "Figures are means over this many runs, each with its own random draws.", 100'000),
+      count_setting("sample_step", "", "The curve has a point after each so many requests; by default it has about 20.",
+                    most_packed_items),
   };
   std::vector<Setting> scheduler = scheduler_members();
-  members.insert(members.end(), scheduler.begin(), scheduler.end());
+  append_all(members, scheduler);
   scheduler.push_back(cinder_setting());
   members.push_back(entries_setting(
       "pool", "Equal empty pools, beside any of `pools`. Several are named by this entry and a number from 0.",
-      {count_setting("count", "1", most_pools, "How many."), amount_setting("capacity_gb", "", "Of each, in GiB."),
-       amount_setting("iops", "", "What each can promise; `pool_iops` by default."),
-       amount_setting("throughput", "", "Likewise.")}));
+      {count_setting("count", "1", "How many.", most_pools),
+       number_setting("capacity_gb", "", "Of each, in GiB.", largest_amount),
+       number_setting("iops", "", "What each can promise; `pool_iops` by default.", largest_amount),
+       number_setting("throughput", "", "Likewise.", largest_amount)}));
   members.push_back(table_setting(
       "requests", "Generated requests, in place of a `file`. They arrive as a Poisson process.",
-      {count_setting("count", "", most_packed_items, "How many."),
+      {count_setting("count", "", "How many.", most_packed_items),
        {.name = "rate", .type = number, .fallback = "1", .help = "Requests a second.", .least = 1e-5, .most = 1e9},
        {"size_gb", distribution, "", "Rounded up to whole GiB."},
        {"iops", distribution, "0", "That a volume asks for."},
@@ -118,8 +108,7 @@ VolumeRules read_volume_rules(const Scope& table, const Scope& options, Method m
   const bool is_cinder = method == Method::cinder;
   VolumeRules rules{.is_mutual = !is_cinder};
   const std::vector<std::string>& filters = options.list("scheduler_default_filters");
-  for (std::size_t i = 0; i < rules.filters.size(); ++i)
-    rules.filters[i] = std::ranges::count(filters, volume_filter_names[i]) > 0;
+  for (std::size_t i = 0; i < rules.filters.size(); ++i) rules.filters[i] = contains(filters, volume_filter_names[i]);
   if (!storage.hints.empty() && !options.has("scheduler_default_filters")) {
     rules.set(VolumeFilter::same_backend, true);
     rules.set(VolumeFilter::different_backend, true);
@@ -130,7 +119,7 @@ VolumeRules read_volume_rules(const Scope& table, const Scope& options, Method m
   rules.weighings.clear();
   const std::vector<std::string>& weighers = options.list("scheduler_default_weighers");
   for (std::size_t i = 0; i < weigher_names.size(); ++i) {
-    if (std::ranges::count(weighers, weigher_names[i]) == 0) continue;
+    if (!contains(weighers, weigher_names[i])) continue;
     rules.weighings.push_back(
         {static_cast<Weigher>(i), i < multiplier_names.size() ? options.number(multiplier_names[i]) : 1});
   }

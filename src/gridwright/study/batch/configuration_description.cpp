@@ -2,9 +2,10 @@
 
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
-#include <gridwright/study/configuration.hpp>
-#include <gridwright/study/dialect.hpp>
+#include <gridwright/study/batch/configuration.hpp>
+#include <gridwright/study/batch/dialect.hpp>
 #include <gridwright/study/scenario.hpp>
+#include <gridwright/study/workload/workload.hpp>
 
 namespace gridwright {
 namespace {
@@ -70,7 +71,7 @@ Datum describe_configuration(std::span<const std::string> paths, Settings& setti
   const ConfigSource source = read_config_source(scenario);
   const std::vector<Override> overrides = config_overrides(scenario);
   Cluster cluster;
-  cluster.zone = scenario.parsed("tz", [](const std::string& name) { return Zone(name); });
+  cluster.zone = zone_of(scenario);
   const Configuration configuration =
       source.dialect->load({source.files, overrides, [](Cluster& /*none*/) {}}, cluster);
   configuration_notices(configuration);

@@ -1,6 +1,6 @@
 #include <array>
 
-#include <gridwright/study/dialect.hpp>
+#include <gridwright/study/batch/dialect.hpp>
 
 namespace gridwright {
 

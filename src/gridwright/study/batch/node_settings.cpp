@@ -3,7 +3,8 @@
 #include <gridwright/core/host_list.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
-#include <gridwright/study/node_settings.hpp>
+#include <gridwright/core/usual_settings.hpp>
+#include <gridwright/study/batch/node_settings.hpp>
 
 namespace gridwright {
 namespace {
@@ -57,26 +58,17 @@ Setting nodes_setting() {
       "nodes", "Some equal nodes. They are named after the entry, which may be a host list such as `n[01-16]`.",
       {
           {.name = "count", .type = integer, .fallback = "1", .help = "How many.", .most = most_cores},
-          {.name = "speed",
-           .type = number,
-           .fallback = "1",
-           .help = "Operations a second, per core. A job's `work` is divided by it.",
-           .must_be_positive = true},
-          {.name = "memory", .type = mebibytes, .help = "Memory of each; ample by default.", .must_be_positive = true},
-          {.name = "disk",
-           .type = mebibytes,
-           .help = "Local disk of each; ample by default.",
-           .must_be_positive = true},
+          positive({"speed", number, "1", "Operations a second, per core. A job's `work` is divided by it."}),
+          positive({"memory", mebibytes, "", "Memory of each; ample by default."}),
+          positive({"disk", mebibytes, "", "Local disk of each; ample by default."}),
           {.name = "gpus", .type = integer, .help = "GPUs of each.", .most = 1e6},
           {"gpu_type", text, "", "Their kind."},
-          {.name = "features", .type = text, .help = "Words that jobs can ask for.", .is_list = true},
-          {.name = "bandwidth",
-           .type = bandwidth,
-           .help = "How fast a job's `input` is staged to them; by default it takes no time.",
-           .must_be_positive = true},
+          names_setting("features", "Words that jobs can ask for."),
+          positive(
+              {"bandwidth", bandwidth, "", "How fast a job's `input` is staged to them; by default it takes no time."}),
           choice_setting("access", {"shared", "one_user", "one_job", "one_task"}, "Who may be on a node together."),
           {"like", text, "", "A node whose hardware and partitions they have, where this entry does not say."},
-          {.name = "cores", .type = integer, .fallback = "1", .help = "Cores of each.", .least = 1, .most = most_cores},
+          count_setting("cores", "1", "Cores of each.", most_cores),
       });
 }
 

@@ -1,10 +1,9 @@
-#include <algorithm>
-
 #include <gridwright/batch/maui/maui_policy.hpp>
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/maui/maui_config.hpp>
-#include <gridwright/study/dialect.hpp>
+#include <gridwright/study/batch/dialect.hpp>
 
 namespace gridwright {
 namespace {
@@ -77,8 +76,7 @@ void mark_unused_credentials(const JobTable& jobs, const Cluster& cluster, std::
       std::string_view rest = std::string_view(setting.name).substr(prefixes[kind].size());
       const std::string_view name = take_until(rest, ']');
       const Names& used = column_of(jobs, kind).names();
-      if (name == default_name || used.find(name) ||
-          std::ranges::count(cluster.default_names, name, &DefaultName::name) > 0)
+      if (name == default_name || used.find(name) || contains(cluster.default_names, name, &DefaultName::name))
         continue;
       setting.effect = Effect::irrelevant;
       setting.remark = fmt::format("no job has this {}; {}", to_string(kind), suggest(name, used.all()));

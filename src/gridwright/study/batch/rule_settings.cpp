@@ -1,10 +1,12 @@
 #include <algorithm>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
+#include <gridwright/core/usual_settings.hpp>
 #include <gridwright/model/cell.hpp>
-#include <gridwright/study/node_settings.hpp>
-#include <gridwright/study/rule_settings.hpp>
+#include <gridwright/study/batch/node_settings.hpp>
+#include <gridwright/study/batch/rule_settings.hpp>
 
 namespace gridwright {
 namespace {
@@ -14,8 +16,7 @@ using enum SettingType;
 constexpr ByCredential<std::string_view> list_names{{"users", "groups", "accounts", "queues", "qos"}};
 
 std::vector<Setting> with_access_lists(std::string_view help, std::vector<Setting> settings) {
-  for (const std::string_view name : list_names.items)
-    settings.push_back({.name = name, .type = text, .help = help, .is_list = true});
+  for (const std::string_view name : list_names.items) settings.push_back(names_setting(name, help));
   return settings;
 }
 
@@ -25,7 +26,7 @@ std::vector<Setting> with_span(std::vector<Setting> more) {
       {
           {"start", text, "", "When it begins: a date, or a time on the workload's clock. By default from the first."},
           {"end", text, "", "When it ends. By default never."},
-          {.name = "duration", .type = duration, .help = "In place of `end`.", .must_be_positive = true},
+          positive({"duration", duration, "", "In place of `end`."}),
       });
   return with_node_selection(std::move(more));
 }
@@ -115,7 +116,7 @@ void read_qos(const std::vector<Scope>& entries, Cluster& cluster) {
         throw entry.error("preempts", "this leads back to itself, so jobs would stop each other for ever");
       const Qos* next = cluster.find_qos(reached[i]);
       for (std::size_t k = 0; next != nullptr && k < next->preempts.size(); ++k) {
-        if (std::ranges::count(reached, next->preempts[k]) == 0) reached.push_back(next->preempts[k]);
+        if (!contains(reached, next->preempts[k])) reached.push_back(next->preempts[k]);
       }
     }
   }
@@ -131,7 +132,7 @@ LimitRule read_limit(const Scope& entry) {
   rule.family = rule.counter;
   for (const Credential kind : all_credentials) {
     rule.pattern[kind] = entry.text_or(to_string(kind), "");
-    rule.per[kind] = !rule.pattern[kind].empty() || std::ranges::count(entry.list("per"), to_string(kind)) > 0;
+    rule.per[kind] = !rule.pattern[kind].empty() || contains(entry.list("per"), to_string(kind));
     if (rule.per[kind]) rule.family += to_string(kind);
   }
   return rule;
@@ -145,7 +146,7 @@ void read_reservation(const Scope& entry, Cluster& cluster) {
       const std::vector<int> more = parse_weekdays(name);
       if (more.empty())
         throw entry.error("days", quote(name) + " is not a day such as mon, or a range such as mon-fri");
-      days.insert(days.end(), more.begin(), more.end());
+      append_all(days, more);
     }
     repeat_daily(reservation, days, time_of_day(entry, "from"), time_of_day(entry, "to"));
   }
@@ -160,27 +161,17 @@ void read_reservation(const Scope& entry, Cluster& cluster) {
 std::vector<Setting> rule_settings() {
   return {
       entries_setting("partition", "The nodes and rules of the queue of this name. Partitions may overlap.",
-                      with_node_selection(with_access_lists("Only these may use it.",
-                                                            {{"default", flag, "", "Jobs that name no queue go here."},
-                                                             {.name = "max_time",
-                                                              .type = duration,
-                                                              .help = "A job that asks for more is rejected.",
-                                                              .must_be_positive = true},
-                                                             {.name = "default_time",
-                                                              .type = duration,
-                                                              .help = "The limit of a job that gives none.",
-                                                              .must_be_positive = true},
-                                                             {.name = "priority",
-                                                              .type = number,
-                                                              .help = "Added to its jobs' priority.",
-                                                              .least = -1e15,
-                                                              .most = 1e15},
-                                                             {"exclusive", flag, "", "Its jobs hold whole nodes."}}))),
-      entries_setting(
-          "qos", "A quality of service.",
-          {{.name = "preempts", .type = text, .help = "Its jobs may stop those of these QoS.", .is_list = true},
-           {"exclusive", flag, "", "Its jobs hold whole nodes."},
-           {.name = "priority", .type = number, .help = "Added to its jobs' priority.", .least = -1e15, .most = 1e15}}),
+                      with_node_selection(with_access_lists(
+                          "Only these may use it.",
+                          {{"default", flag, "", "Jobs that name no queue go here."},
+                           positive({"max_time", duration, "", "A job that asks for more is rejected."}),
+                           positive({"default_time", duration, "", "The limit of a job that gives none."}),
+                           signed_setting("priority", "", "Added to its jobs' priority.", 1e15),
+                           {"exclusive", flag, "", "Its jobs hold whole nodes."}}))),
+      entries_setting("qos", "A quality of service.",
+                      {names_setting("preempts", "Its jobs may stop those of these QoS."),
+                       {"exclusive", flag, "", "Its jobs hold whole nodes."},
+                       signed_setting("priority", "", "Added to its jobs' priority.", 1e15)}),
       entries_setting("license", "A counted software licence.",
                       {{.name = "count", .type = integer, .help = "How many there are.", .most = 1e9}}),
       limit_setting(),

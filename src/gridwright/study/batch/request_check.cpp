@@ -2,10 +2,11 @@
 
 #include <gridwright/core/error.hpp>
 #include <gridwright/core/host_list.hpp>
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/model/cluster/task_group.hpp>
 #include <gridwright/model/job_columns.hpp>
-#include <gridwright/study/request_check.hpp>
+#include <gridwright/study/batch/request_check.hpp>
 
 namespace gridwright {
 namespace {
@@ -60,7 +61,7 @@ void check_requests(const JobTable& jobs, const Cluster& cluster, std::vector<st
   });
   report("licence", "no job waits for one");
   for_each_used(jobs, jobs.reservation, [&](std::string_view name) {
-    missing.intern(std::ranges::count(cluster.reservations, name, &Reservation::name) > 0 ? "" : name);
+    missing.intern(contains(cluster.reservations, name, &Reservation::name) ? "" : name);
   });
   report("reservation", "the jobs that name it run like any other");
   if (cluster.counts_cores_only) return;

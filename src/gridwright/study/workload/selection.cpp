@@ -1,10 +1,11 @@
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
+#include <gridwright/core/usual_settings.hpp>
 #include <gridwright/model/window_bound.hpp>
-#include <gridwright/study/selection.hpp>
+#include <gridwright/study/workload/selection.hpp>
 
 namespace gridwright {
 namespace {
@@ -15,8 +16,7 @@ Time read_bound(const Scope& workload, std::string_view name, const Clock& clock
 }
 
 std::vector<Row> rows_before(std::size_t end) {
-  std::vector<Row> rows(end);
-  std::iota(rows.begin(), rows.end(), 0);
+  std::vector rows = indices_below<Row>(end);
   return rows;
 }
 
@@ -38,10 +38,8 @@ std::vector<Setting> selection_settings() {
   return {
       {"from", text, "", "Measure the jobs submitted at or after this date, or time on the log's clock (`30d`)."},
       {"to", text, "", "And before this one."},
-      {.name = "warmup",
-       .type = duration,
-       .help = "Jobs of this long before `from`, or else of the log's beginning, are simulated but not measured.",
-       .most = longest_time},
+      time_setting("warmup", "",
+                   "Jobs of this long before `from`, or else of the log's beginning, are simulated but not measured."),
       {"filter", text, "", "Keep the jobs that match, such as `user = alice,bob and cores >= 64`."},
   };
 }

@@ -5,7 +5,7 @@
 #include <gridwright/core/text.hpp>
 #include <gridwright/formats/settings_toml.hpp>
 #include <gridwright/model/window_bound.hpp>
-#include <gridwright/study/rates_file.hpp>
+#include <gridwright/study/usage/rates_file.hpp>
 
 namespace gridwright {
 namespace {

@@ -8,16 +8,18 @@
 #include <gridwright/batch/own/own_cluster_policy.hpp>
 #include <gridwright/batch/pool_site.hpp>
 #include <gridwright/core/host_list.hpp>
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
+#include <gridwright/core/usual_settings.hpp>
 #include <gridwright/model/cluster/implied_nodes.hpp>
-#include <gridwright/study/batch_site.hpp>
-#include <gridwright/study/configuration.hpp>
-#include <gridwright/study/dialect.hpp>
-#include <gridwright/study/node_settings.hpp>
-#include <gridwright/study/request_check.hpp>
-#include <gridwright/study/rule_settings.hpp>
-#include <gridwright/study/scheduler_settings.hpp>
+#include <gridwright/study/batch/batch_site.hpp>
+#include <gridwright/study/batch/configuration.hpp>
+#include <gridwright/study/batch/dialect.hpp>
+#include <gridwright/study/batch/node_settings.hpp>
+#include <gridwright/study/batch/request_check.hpp>
+#include <gridwright/study/batch/rule_settings.hpp>
+#include <gridwright/study/batch/scheduler_settings.hpp>
 
 namespace gridwright {
 namespace {
@@ -130,7 +132,7 @@ class SitePlanner {
     if (scheduler_.has("node_choice")) request.node_choice = scheduler_.choice<NodeChoice>("node_choice");
     Configuration configuration = config_.dialect->load(request, cluster);
     for (std::string& notice : configuration_notices(configuration)) {
-      if (std::ranges::count(notices_, notice) == 0) notices_.push_back(std::move(notice));
+      if (!contains(notices_, notice)) notices_.push_back(std::move(notice));
     }
     return configuration;
   }
@@ -203,12 +205,10 @@ std::vector<Setting> batch_scenario_settings() {
   std::vector<Setting> settings = configuration_settings();
   settings.insert(
       settings.begin(),
-      {.name = "cores",
-       .type = SettingType::integer,
-       .help = "The machine as a count of cores. By default the size that the log states, else its peak use.",
-       .least = 1,
-       .most = most_cores});
-  for (Setting& setting : machine_settings()) settings.push_back(std::move(setting));
+      count_setting("cores", "",
+                    "The machine as a count of cores. By default the size that the log states, else its peak use.",
+                    most_cores));
+  append_all(settings, machine_settings());
   return settings;
 }
 

@@ -4,8 +4,8 @@
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/slurm/slurm_config.hpp>
-#include <gridwright/study/dialect.hpp>
-#include <gridwright/study/request_check.hpp>
+#include <gridwright/study/batch/dialect.hpp>
+#include <gridwright/study/batch/request_check.hpp>
 
 namespace gridwright {
 namespace {

@@ -3,8 +3,9 @@
 #include <gridwright/core/random.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
+#include <gridwright/core/usual_settings.hpp>
 #include <gridwright/model/job_filter.hpp>
-#include <gridwright/study/workload_edits.hpp>
+#include <gridwright/study/workload/workload_edits.hpp>
 
 namespace gridwright {
 namespace {
@@ -91,14 +92,9 @@ std::vector<Setting> edit_settings() {
   return {
       entries_setting(
           "edit", "Changes the jobs that match a filter, or a share of them.",
-          with_columns(
-              editable,
-              {{"filter", text, "", "Which jobs; by default all."},
-               {.name = "share", .type = number, .fallback = "1", .help = "Of those, drawn at random.", .most = 1},
-               {.name = "max_limit",
-                .type = duration,
-                .help = "Lowers any longer limit to this.",
-                .must_be_positive = true}})),
+          with_columns(editable, {{"filter", text, "", "Which jobs; by default all."},
+                                  number_setting("share", "1", "Of those, drawn at random.", 1),
+                                  positive({"max_limit", duration, "", "Lowers any longer limit to this."})})),
       entries_setting("job", "One more job, with the entry's name as its id.",
                       with_columns(editable, {{"submit", text, "", "A date, or a time on the workload's clock."}})),
   };

@@ -3,13 +3,14 @@
 #include <cmath>
 
 #include <gridwright/analysis/periods.hpp>
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/log_reader.hpp>
 #include <gridwright/model/job_filter.hpp>
 #include <gridwright/model/window_bound.hpp>
-#include <gridwright/study/rates_file.hpp>
-#include <gridwright/study/usage_study.hpp>
+#include <gridwright/study/usage/rates_file.hpp>
+#include <gridwright/study/usage/usage_study.hpp>
 
 namespace gridwright {
 namespace {
@@ -88,7 +89,7 @@ std::function<bool(Row)> selection_for(const UsageRequest& request, Log& log) {
   std::optional<JobFilter> filter;
   if (!request.filter.empty()) {
     filter = for_option("filter", [&] { return JobFilter(request.filter, jobs, clock_of(request, jobs)); });
-    std::ranges::move(filter->unknown_names(jobs), std::back_inserter(log.notices));
+    append_all(log.notices, filter->unknown_names(jobs));
   }
   if (allowed.empty() && !filter) return {};
   return [allowed, filter, &jobs](Row row) {
@@ -139,7 +140,7 @@ UsageQuery query_for(const UsageRequest& request, Log& log, const std::optional<
   for (const std::string& typed : request.by) {
     const JobColumn* column = equal_ignoring_case(typed, "job") ? nullptr : find_job_column(typed);
     const std::string key = column != nullptr ? std::string(column->name) : to_lower(typed);
-    if (std::ranges::count(query.keys, key) == 0) query.keys.push_back(key);
+    if (!contains(query.keys, key)) query.keys.push_back(key);
   }
   if (query.keys.empty()) query.keys = {"user"};
   query.selects = selection_for(request, log);
@@ -149,7 +150,7 @@ UsageQuery query_for(const UsageRequest& request, Log& log, const std::optional<
   return query;
 }
 
-bool is_by_job(const UsageQuery& query) { return std::ranges::count(query.keys, "job") > 0; }
+bool is_by_job(const UsageQuery& query) { return contains(query.keys, "job"); }
 
 Datum text_or_null(std::string_view text) { return text.empty() ? Datum() : Datum(text); }
 
@@ -188,7 +189,7 @@ Datum UsageStudy::terms() const {
 std::vector<std::string> UsageStudy::labels() const {
   std::vector<std::string> labels = query_.keys;
   for (const std::string_view detail : run_details) {
-    if (is_by_job(query_) && std::ranges::count(labels, detail) == 0) labels.emplace_back(detail);
+    if (is_by_job(query_) && !contains(labels, detail)) labels.emplace_back(detail);
   }
   return labels;
 }

@@ -4,8 +4,8 @@
 #include <gridwright/core/text.hpp>
 #include <gridwright/formats/config_text.hpp>
 #include <gridwright/formats/input.hpp>
-#include <gridwright/study/configuration.hpp>
-#include <gridwright/study/dialect.hpp>
+#include <gridwright/study/batch/configuration.hpp>
+#include <gridwright/study/batch/dialect.hpp>
 #include <gridwright/study/file_cache.hpp>
 #include <gridwright/study/scenario.hpp>
 

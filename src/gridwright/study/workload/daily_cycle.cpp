@@ -2,7 +2,7 @@
 #include <cmath>
 #include <numeric>
 
-#include <gridwright/study/daily_cycle.hpp>
+#include <gridwright/study/workload/daily_cycle.hpp>
 
 namespace gridwright {
 

@@ -1,15 +1,14 @@
 #include <gridwright/core/own_choice.hpp>
-#include <gridwright/study/dialect.hpp>
-#include <gridwright/study/scheduler_settings.hpp>
+#include <gridwright/core/usual_settings.hpp>
+#include <gridwright/study/batch/dialect.hpp>
+#include <gridwright/study/batch/scheduler_settings.hpp>
 
 namespace gridwright {
 namespace {
 
 using enum SettingType;
 
-Setting weight(std::string_view name, std::string_view fallback, std::string_view help) {
-  return {.name = name, .type = number, .fallback = fallback, .help = help, .least = -1e15, .most = 1e15};
-}
+constexpr double heaviest = 1e15;
 
 enum class Order : std::uint8_t { priority, fcfs, shortest, xfactor };
 
@@ -59,20 +58,11 @@ Setting fair_share_setting() {
            .help = "The length of a window.",
            .least = 1,
            .most = longest_time},
-          {.name = "windows",
-           .type = integer,
-           .fallback = "7",
-           .help = "How many are kept, with the current one.",
-           .least = 1,
-           .most = 1000},
-          {.name = "decay",
-           .type = number,
-           .fallback = "0.8",
-           .help = "What each window counts for, against the next.",
-           .most = 1},
+          count_setting("windows", "7", "How many are kept, with the current one.", 1000),
+          number_setting("decay", "0.8", "What each window counts for, against the next.", 1),
           entries_setting("target",
                           "The share that the user, account or the like of this name is meant to have; by default 0.",
-                          {{.name = "percent", .type = number, .help = "Of all usage.", .most = 100}}),
+                          {number_setting("percent", "", "Of all usage.", 100)}),
       });
 }
 
@@ -97,17 +87,19 @@ Setting scheduler_setting() {
           {"overrun", duration, "0", "How long a job may run past its limit before it is cut; also `unlimited`."},
           choice_setting("order", {"priority", "fcfs", "shortest", "xfactor"},
                          "The queue's order: by the weights of `priority`, or by one of its plain cases."),
-          table_setting("priority", "A job's priority is the sum of these weights, each times the job's value.",
-                        {
-                            weight("queue_minutes", "1", "Minutes waited."),
-                            weight("xfactor", "0", "The expansion factor: (wait + estimate) / estimate."),
-                            weight("cores", "0", "Cores asked for."),
-                            weight("limit_hours", "0", "The estimate, in hours."),
-                            weight("core_hours", "0", "Cores times the estimate, in hours."),
-                            weight("fair_share", "0", "The target share of past usage less the real one, in percent."),
-                            weight("staging_minutes", "0",
-                                   "Minutes that the job would spend staging its input if it started now."),
-                        }),
+          table_setting(
+              "priority", "A job's priority is the sum of these weights, each times the job's value.",
+              {
+                  signed_setting("queue_minutes", "1", "Minutes waited.", heaviest),
+                  signed_setting("xfactor", "0", "The expansion factor: (wait + estimate) / estimate.", heaviest),
+                  signed_setting("cores", "0", "Cores asked for.", heaviest),
+                  signed_setting("limit_hours", "0", "The estimate, in hours.", heaviest),
+                  signed_setting("core_hours", "0", "Cores times the estimate, in hours.", heaviest),
+                  signed_setting("fair_share", "0", "The target share of past usage less the real one, in percent.",
+                                 heaviest),
+                  signed_setting("staging_minutes", "0",
+                                 "Minutes that the job would spend staging its input if it started now.", heaviest),
+              }),
           fair_share_setting(),
           choice_setting(
               "node_choice", {"first", "last", "resume", "fastest", "smallest", "emptiest", "fullest", "data"},

@@ -7,7 +7,7 @@
 #include <gridwright/core/scope.hpp>
 #include <gridwright/engine/pace.hpp>
 #include <gridwright/study/site_plan.hpp>
-#include <gridwright/study/workload.hpp>
+#include <gridwright/study/workload/workload.hpp>
 
 // From settings to space-shared sites.
 namespace gridwright {

@@ -12,7 +12,7 @@
 #include <gridwright/model/dependencies.hpp>
 #include <gridwright/model/log.hpp>
 #include <gridwright/study/file_cache.hpp>
-#include <gridwright/study/selection.hpp>
+#include <gridwright/study/workload/selection.hpp>
 
 namespace gridwright {
 
@@ -37,6 +37,7 @@ struct Workload {
 
 Setting workload_setting();
 
+Zone zone_of(const Scope& scenario);
 ReadOptions read_options(const Scope& scenario);
 
 /// Nothing unless `workload.file` stands for jobs that the program has supplied.

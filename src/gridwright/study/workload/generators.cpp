@@ -3,10 +3,11 @@
 
 #include <gridwright/core/distribution.hpp>
 #include <gridwright/core/units.hpp>
+#include <gridwright/core/usual_settings.hpp>
 #include <gridwright/model/cell.hpp>
-#include <gridwright/study/daily_cycle.hpp>
-#include <gridwright/study/generators.hpp>
-#include <gridwright/study/lublin.hpp>
+#include <gridwright/study/workload/daily_cycle.hpp>
+#include <gridwright/study/workload/generators.hpp>
+#include <gridwright/study/workload/lublin.hpp>
 
 namespace gridwright {
 namespace {
@@ -138,7 +139,7 @@ Setting generator_setting() {
           choice_setting("model", {"poisson", "daily", "regular", "lublin", "uniform"},
                          "Arrivals at random, at random with a daily cycle, or evenly spaced; or the arrivals, sizes "
                          "and run times of the Lublin-Feitelson model; or gaps of up to twice the mean."),
-          {.name = "jobs", .type = integer, .help = "How many jobs.", .least = 1, .most = 1e8},
+          count_setting("jobs", "", "How many jobs.", 1e8),
           {"interval", duration, "", "The mean time between arrivals; not under `lublin`."},
           {"begin", duration, "0", "When arrivals begin. The clock reads 0 at midnight."},
           {.name = "daily_rates",
@@ -162,11 +163,7 @@ Setting generator_setting() {
           {"gpus", distribution, "", "GPUs per node."},
           {"input", distribution, "", "Bytes to send before the run."},
           {"output", distribution, "", "Bytes to return after it."},
-          {.name = "users",
-           .type = integer,
-           .help = "Spreads the jobs at random over this many users, numbered after `user`.",
-           .least = 1,
-           .most = 1e7},
+          count_setting("users", "", "Spreads the jobs at random over this many users, numbered after `user`.", 1e7),
           {"user", text, "", "The jobs' user."},
           {"group", text, "", "Their group."},
           {"account", text, "", "Their account."},

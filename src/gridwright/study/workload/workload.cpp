@@ -2,23 +2,21 @@
 #include <array>
 #include <utility>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/own_choice.hpp>
 #include <gridwright/core/text.hpp>
+#include <gridwright/core/usual_settings.hpp>
 #include <gridwright/formats/log_reader.hpp>
 #include <gridwright/model/cluster/task_group.hpp>
-#include <gridwright/study/configuration.hpp>
-#include <gridwright/study/generators.hpp>
-#include <gridwright/study/workload.hpp>
-#include <gridwright/study/workload_edits.hpp>
+#include <gridwright/study/batch/configuration.hpp>
+#include <gridwright/study/workload/generators.hpp>
+#include <gridwright/study/workload/workload.hpp>
+#include <gridwright/study/workload/workload_edits.hpp>
 
 namespace gridwright {
 namespace {
 
 using enum SettingType;
-
-Zone zone_of(const Scope& scenario) {
-  return scenario.parsed("tz", [](const std::string& name) { return Zone(name); });
-}
 
 /// Gives the jobs without an id their position, and those without cores their default.
 void fill_in_defaults(JobTable& jobs) {
@@ -81,8 +79,8 @@ Setting workload_setting() {
   std::vector<Setting> members{
       {.name = "file", .type = path, .help = "Logs or job tables.", .is_list = true},
       {"skip_bad", flag, "false", "Count damaged records and go on."},
-      {.name = "columns", .type = text, .help = "The columns of a log that has no header.", .is_list = true},
-      {.name = "ignore_columns", .type = text, .help = "Columns of a job table to leave out.", .is_list = true},
+      names_setting("columns", "The columns of a log that has no header."),
+      names_setting("ignore_columns", "Columns of a job table to leave out."),
       choice_setting("date_order", {"auto", "dmy", "mdy"}, "How to read a date such as 01/02/2025."),
       choice_setting("decimal_mark", {"auto", "point", "comma"}, "How to read a number such as 1.234 or 1,234."),
       {.name = "load",
@@ -94,15 +92,16 @@ Setting workload_setting() {
       choice_setting("estimates", {"given", "exact", "predicted"},
                      "What the scheduler plans with: each job's limit, its true run time, or the mean of its "
                      "user's last two jobs."),
-      {.name = "jitter",
-       .type = duration,
-       .help = "Delays each submission at random by up to this, to see how much of a result is chance.",
-       .most = longest_time},
+      time_setting("jitter", "",
+                   "Delays each submission at random by up to this, to see how much of a result is chance."),
       generator_setting(),
   };
-  for (const std::vector<Setting>& more : {selection_settings(), edit_settings()})
-    members.insert(members.end(), more.begin(), more.end());
+  for (const std::vector<Setting>& more : {selection_settings(), edit_settings()}) append_all(members, more);
   return table_setting("workload", "The jobs, and what-ifs on them.", std::move(members));
+}
+
+Zone zone_of(const Scope& scenario) {
+  return scenario.parsed("tz", [](const std::string& name) { return Zone(name); });
 }
 
 ReadOptions read_options(const Scope& scenario) {
@@ -156,7 +155,7 @@ Workload prepare_workload(const Scope& scenario, Log log) {
   count_cores_of_groups(jobs);
   const Clock clock{workload.zone, settings.choice<DateOrder>("date_order"), jobs.origin};
   const Selection selection(settings, jobs, clock);
-  std::ranges::move(selection.unknown_names(jobs), std::back_inserter(workload.notices));
+  append_all(workload.notices, selection.unknown_names(jobs));
   selection.apply(jobs, workload.skipped);
   workload.measured_from = selection.measured_from();
   workload.opening = selection.opening();

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <gridwright/study/lublin.hpp>
+#include <gridwright/study/workload/lublin.hpp>
 
 namespace gridwright::lublin {
 namespace {
