@@ -29,7 +29,9 @@ std::string overall_text(const Datum& comparison) {
   const Datum& logged = comparison["logged"];
   TextTable table;
   table.add({"", logged.is_null() ? "" : "logged", "baseline", "changed", "change", "noise"});
-  for (const std::string_view key : split(usual_keys, " ")) {
+  std::vector<std::string_view> keys = split(usual_keys, " ");
+  if (!comparison["baseline"]["planned_makespan"].is_null()) keys.emplace_back("makespan");
+  for (const std::string_view key : keys) {
     std::vector<std::string> cells{label_of(key), logged[key].is_null() ? "" : figure_text(key, logged[key]),
                                    figure_text(key, comparison["baseline"][key]),
                                    figure_text(key, comparison["changed"][key])};

@@ -167,7 +167,11 @@ def test_inspect_reads_a_workflow_alone_and_in_a_scenario(gridwright):
         assert "cycle" in gridwright.error("inspect", path)
 
 
-def test_schedulers_are_compared_by_a_sweep_of_makespans(gridwright):
+def test_schedulers_are_compared_by_their_makespans(gridwright):
     path = gridwright.root / "examples/workflow/pipeline.toml"
-    assert "'gridwright sweep'" in gridwright.error("simulate", path, "--set", "workflow.scheduler=fifo", "--seeds", 2)
+    change = ["simulate", path, "--set", "workflow.scheduler=fifo"]
+    comparison = gridwright.json(*change, "--seeds", 2)["comparison"]
+    assert comparison["baseline"]["makespan"] == gridwright.json("simulate", path)["makespan"]
+    assert comparison["changed"]["makespan"] == gridwright.json(*change)["makespan"]
+    assert "Makespan" in gridwright.run(*change, "--seeds", 2).stdout
     assert "the lowest makespan" in gridwright.run("sweep", path, "--vary", "workflow.scheduler=fifo,heft").stdout

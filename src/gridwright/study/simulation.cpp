@@ -90,11 +90,10 @@ Result Simulation::run() const {
 
 Faults Simulation::audit(const Result& result) const {
   Faults faults = audit_jobs(workload_.jobs, result.jobs);
-  const auto append = [&](const Faults& more) { append_all(faults, more); };
-  append(audit_dependencies(result.jobs));
+  append_all(faults, audit_dependencies(result.jobs));
   std::vector<std::vector<Row>> rows(sites_.size());
   if (result.grid) {
-    append(result.grid->audit(result.jobs));
+    append_all(faults, result.grid->audit(result.jobs));
     if (grid_->extension && grid_->extension->replaces_sites()) return faults;
     rows = result.grid->rows_by_site(result.jobs);
   } else {
@@ -104,7 +103,7 @@ Faults Simulation::audit(const Result& result) const {
     if (rows[site].empty()) continue;
     JobTable here = result.jobs;
     if (sites_.size() > 1) here.keep(rows[site]);
-    append(sites_[site].audit(here));
+    append_all(faults, sites_[site].audit(here));
   }
   return faults;
 }

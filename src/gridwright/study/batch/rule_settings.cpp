@@ -141,14 +141,7 @@ LimitRule read_limit(const Scope& entry) {
 void read_reservation(const Scope& entry, Cluster& cluster) {
   Reservation reservation{entry.name(), selected_nodes(entry, cluster), read_span(entry, cluster)};
   if (entry.has("days") || entry.has("from") || entry.has("to")) {
-    std::vector<int> days;
-    for (const std::string& name : entry.list("days")) {
-      const std::vector<int> more = parse_weekdays(name);
-      if (more.empty())
-        throw entry.error("days", quote(name) + " is not a day such as mon, or a range such as mon-fri");
-      append_all(days, more);
-    }
-    repeat_daily(reservation, days, time_of_day(entry, "from"), time_of_day(entry, "to"));
+    repeat_daily(reservation, read_weekdays(entry, "days"), time_of_day(entry, "from"), time_of_day(entry, "to"));
   }
   read_access(entry, reservation.access);
   reservation.longest_overlap = entry.number_or("longest_overlap", 0);
@@ -191,6 +184,16 @@ std::vector<Setting> rule_settings() {
       entries_setting("outage", "Nodes that go away without notice. Their jobs are requeued.",
                       with_span({{"drain", flag, "false", "Their jobs may finish, but no others start."}})),
   };
+}
+
+std::vector<int> read_weekdays(const Scope& entry, std::string_view name) {
+  std::vector<int> days;
+  for (const std::string& typed : entry.list(name)) {
+    const std::vector<int> more = parse_weekdays(typed);
+    if (more.empty()) throw entry.error(name, quote(typed) + " is not a day such as mon, or a range such as mon-fri");
+    append_all(days, more);
+  }
+  return days;
 }
 
 bool has_rules_on_nodes(const Scope& site) {

@@ -17,4 +17,7 @@ bool has_rules_on_nodes(const Scope& site);
 /// Adds the rules to a cluster that has all its nodes. An entry with the name of an existing one changes that.
 void add_rules(const Scope& site, Cluster& cluster);
 
+/// A list of days and ranges of days, with 0 for Monday.
+std::vector<int> read_weekdays(const Scope& entry, std::string_view name);
+
 }  // namespace gridwright

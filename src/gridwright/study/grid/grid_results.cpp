@@ -146,13 +146,12 @@ Faults GridResult::audit(const JobTable& runs) const {
     transfers.push_back(staging);
     if (!staging.is_output && staging.end < input_arrivals[staging.job]) input_arrivals[staging.job] = staging.end;
   }
-  const auto append = [&](const Faults& more) { append_all(faults, more); };
-  if (!setup->port_rates.empty()) append(audit_inputs(runs, input_arrivals));
-  if (record.extension.audit) append(record.extension.audit(runs));
+  if (!setup->port_rates.empty()) append_all(faults, audit_inputs(runs, input_arrivals));
+  if (record.extension.audit) append_all(faults, record.extension.audit(runs));
   append_all(transfers, *record.extension.transfers);
   // Widest routes may be faster than the shortest, against which transfers are checked.
   if (setup->flow_rules.model.has_equal_shares) transfers.clear();
-  if (setup->platform) append(audit_links(*setup->platform, transfers, record.loads));
+  if (setup->platform) append_all(faults, audit_links(*setup->platform, transfers, record.loads));
   return faults;
 }
 

@@ -6,6 +6,7 @@
 #include <gridwright/core/usual_settings.hpp>
 #include <gridwright/formats/platform/trace_file.hpp>
 #include <gridwright/model/platform/platform.hpp>
+#include <gridwright/study/batch/rule_settings.hpp>
 #include <gridwright/study/grid/site_conditions.hpp>
 
 namespace gridwright {
@@ -14,8 +15,6 @@ namespace {
 using enum SettingType;
 
 constexpr std::size_t hours_in_a_day = 24;
-constexpr std::array<std::string_view, 7> weekdays{"monday mon", "tuesday tue",  "wednesday wed", "thursday thu",
-                                                   "friday fri", "saturday sat", "sunday sun"};
 
 Setting local_load_setting() {
   constexpr double most_load = 0.99;
@@ -59,12 +58,7 @@ LocalLoad read_local_load(const Scope& settings, const LocalClock& clock) {
   LocalLoad load{settings.number("peak"), settings.number("off_peak"), settings.number("holiday"),
                  settings.numbers("shape")};
   if (load.shape.size() != hours_in_a_day) throw settings.error("shape", "give 24 values, one for each hour");
-  for (const std::string& name : settings.list("weekend")) {
-    const auto found = std::ranges::find_if(weekdays, [&](std::string_view words) { return is_one_of(name, words); });
-    if (found == weekdays.end())
-      throw settings.error("weekend", fmt::format("{} is not a day such as sat", quote(name)));
-    load.is_weekend[found - weekdays.begin()] = true;
-  }
+  for (const int weekday : read_weekdays(settings, "weekend")) load.is_weekend[weekday] = true;
   for (const std::string& date : settings.list("holidays")) load.holidays.push_back(parse_holiday(settings, date));
   load.clock = clock;
   return load;
