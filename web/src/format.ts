@@ -1,7 +1,7 @@
 import type { Cell, Locale, Unit } from "./page";
 
 /** What to divide an axis's values by so that its ticks are round, and the name of the result. */
-export interface Scale {
+interface Scale {
   divisor: number;
   name: string;
 }
