@@ -4,6 +4,7 @@ import bz2
 import gzip
 import lzma
 import random
+import subprocess
 
 import pytest
 
@@ -104,9 +105,11 @@ def test_archives_are_read_whole_or_refused(gridwright, packer):
     first, second = packer.compress(text[:700_001]), packer.compress(text[700_001:])
     assert core_seconds(gridwright, gridwright.write("whole", first + second)) == total
     wrong_checksum = second[:-6] + bytes([second[-6] ^ 1]) + second[-5:]
-    for rest in (second[:5000], second[:-3], wrong_checksum, b"X" + second[1:], text[700_001:]):
+    for rest in (second[:5000], second[:-3], wrong_checksum, b"X" + second[1:], text[700_001:], second + b"1"):
         message = gridwright.error("usage", gridwright.write("bad", first + rest), "--skip-bad")
         assert "bad: the archive is cut short or damaged" in message
+    piped = subprocess.run([gridwright.program, "usage", "-"], input=first + second + b"1", capture_output=True)
+    assert (piped.returncode, b"cut short or damaged" in piped.stderr) == (2, True)
 
 
 def test_a_changed_digit_in_a_gzip_file_is_caught(gridwright):

@@ -193,8 +193,30 @@ def test_events_span_rotations_and_follow_a_switch_of_queue(gridwright):
     gridwright.write("logs/lsb.events.9", "#1798908803\n" + "".join(events[14:24]))
     gridwright.write("logs/lsb.events", "#80\n" + "".join(events[24:]))
     rows = gridwright.json("usage", "logs", "--by", "queue")["rows"]
-    assert [(line["queue"], line["core_seconds"]) for line in rows] == [("long", 12), ("normal", 108)]
+    assert [(line["queue"], line["core_seconds"]) for line in rows] == [("long", 12), ("normal", 100)]
     assert "older lsb.events file" in gridwright.run("usage", "logs/lsb.events").stderr
+
+
+def test_lsf_wall_time_leaves_out_suspension(gridwright):
+    events, acct = ((SEEDS / name).read_text() for name in ("lsb.events/volclava", "lsb.acct/volclava"))
+    # bhist has job 6 running for 20 s and suspended for 8. This lsb.acct does not say so.
+    for logs, seconds in (([events], 20), ([acct], 28), ([acct, events], 20), ([events, acct], 20)):
+        assert totals(gridwright, *logs, options=["--filter", "id == 6"]) == (1, seconds)
+
+
+def test_lsf_run_time_tells_of_suspension(gridwright):
+    record = (SEEDS / "lsb.acct/lsf-10").read_text().splitlines(keepends=True)[0]
+    record = record.replace(" 1741600000 0 0 0 ", " 1741600000 0 0 1741600060 ").replace(" 0 0 32 ", ' 0 1 "n1" 32 ')
+    for run_time, seconds in ((420, 420), (0, 500), (900, 500)):
+        assert totals(gridwright, record.replace('"" 0 "run"', f'"" {run_time} "run"')) == (1, seconds)
+
+
+def test_pbs_wall_time_leaves_out_suspension(gridwright):
+    run = "user=u ctime=1741597000 start=1741597200 exec_host=n/0*2"  # 10:00 in the server's zone, an hour east of UTC.
+    records = [f"10:00:00;S;1.srv;{run}", "10:10:00;z;1.srv;resources_used.cput=00:20:00", "10:30:00;r;1.srv;"]
+    records += ["10:50:00;z;1.srv;", f"11:00:00;E;1.srv;{run} end=1741600800"]
+    for given, minutes in ((records, 30), (records[:-1], 30), (records[:2], 10), (records[::4], 60)):
+        assert totals(gridwright, "".join(f"03/10/2025 {record}\n" for record in given)) == (1, 120 * minutes)
 
 
 def test_pbs_reruns_and_running_jobs(gridwright):

@@ -16,7 +16,7 @@ LAYOUTS = {
     "Elapsed,ElapsedRaw,Suspended,Timelimit,NNodes,ReqCPUS,AllocCPUS,CPUTimeRAW,TotalCPU,AllocTRES,NodeList,JobName",
 }
 
-# What the table counts twice, as runs, wall, core and CPU seconds.
+# What the table counts twice or though it was suspended, as runs, wall, core and CPU seconds.
 RESIZE = (0, 5, 15, 0)  # Job 15's second row repeats its first 5 s, with 3 cores.
 COUNTED_TWICE = {
     "slurm/lab-allocations.sacct": RESIZE,
@@ -25,6 +25,7 @@ COUNTED_TWICE = {
     "slurm/lab-steps.sacct": RESIZE,
     "slurm/lab-truncated.sacct": RESIZE,
     "slurm/lab.json": RESIZE,
+    "lsf/volclava2.2-lab.lsb.events": (0, 8, 8, 0),  # Job 6's suspension, as in bhist.
     "slurm/ub-2110.sacct": (4, 4 * 56, 4 * 112, 0.04),  # Five copies of one row.
     "slurm/ub-multiline.sacct": (4, 4 * 56, 4 * 112, 0.04),
     "sge/sge-xdmod.accounting": (1, 60, 60, 60.13),  # Two copies.
@@ -107,6 +108,7 @@ def test_a_window_agrees_with_sreport(gridwright, reference):
 def test_events_give_the_usage_of_lsb_acct(gridwright, reference, site):
     acct, *events = sorted((reference / "logs/lsf").glob(f"{site}.lsb.*"))
     by = ["--by", "user,queue,account,state,size,day"]
+    by += ["--filter", "name != suspend"] * (site == "volclava2.2-lab")  # Only the events tell for how long.
     expected = gridwright.json("usage", acct, *by)["rows"]
     for files in (events, events[::-1], [acct, *events]):
         assert gridwright.json("usage", *files, *by)["rows"] == expected

@@ -82,7 +82,6 @@ def test_a_table_as_people_save_it(gridwright, text):
             HEAD + MACHINE + "PartitionName=p Nodes=n1 MaxTime=soon\n",
             "bad:5: partition.p.MaxTime: 'soon' is not a time",
         ),
-        (HEAD + "NodeName=n1\u00a0CPUs=4\n", "is not a name"),
         ("NodeName|TimeStart|TimeEnd\nn1|06/03/2025 03:00|Unknown\n", "bad:2: event.n1.TimeStart"),
         (HEAD + "Include bad\n", "bad:3: including 'bad' makes a loop"),
         (HEAD + "ClusterName={{ name }}\n", "bad:3: this is an unrendered template"),

@@ -5,6 +5,7 @@
 #include <gridwright/core/text.hpp>
 #include <gridwright/formats/config_text.hpp>
 #include <gridwright/formats/input.hpp>
+#include <gridwright/formats/typed_text.hpp>
 
 namespace gridwright {
 namespace {
@@ -63,7 +64,9 @@ class LineReader {
 
 }  // namespace
 
-ConfigFile read_config_file(const std::string& path) { return {path, Input(path).read_all(std::size_t{256} << 20)}; }
+ConfigFile read_config_file(const std::string& path) {
+  return {path, with_plain_blanks(Input(path).read_all(std::size_t{256} << 20))};
+}
 
 std::string path_named_in(const std::string& file, std::string_view path) {
   const fs::path folder = fs::path(file).parent_path();

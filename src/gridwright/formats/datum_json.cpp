@@ -5,6 +5,7 @@
 #include <gridwright/core/error.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/formats/datum_text.hpp>
+#include <gridwright/formats/typed_text.hpp>
 
 namespace gridwright {
 namespace {
@@ -94,12 +95,15 @@ Datum from_json(std::string_view text, const std::string& source) {
     return true;
   };
   try {
-    return decode(Json::parse(text, check_depth));
+    return decode(Json::parse(text, check_depth, /*allow_exceptions=*/true, /*ignore_comments=*/true));
   } catch (const Json::parse_error& fault) {
     std::string_view cause = fault.what();
     take_until(cause, ':');
     const Place place{source, 1 + count_lines(text.substr(0, fault.byte - 1))};
-    throw InputError(place, "this is not valid JSON:{}", printable(cause));
+    constexpr std::size_t longest_character = 4;
+    const std::string_view remedy =
+        look_alike_remedy(text.substr(std::min(fault.byte - 1, text.size()), longest_character));
+    throw InputError(place, "this is not valid JSON: {}", printable(remedy.empty() ? trim(cause) : remedy));
   } catch (const Json::out_of_range& fault) {
     throw InputError(Place{source}, "{}", printable(fault.what()));
   }

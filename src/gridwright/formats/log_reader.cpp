@@ -19,6 +19,7 @@
 #include <gridwright/formats/paths.hpp>
 #include <gridwright/formats/result_folder.hpp>
 #include <gridwright/formats/swf.hpp>
+#include <gridwright/formats/typed_text.hpp>
 
 namespace gridwright {
 namespace {
@@ -42,6 +43,7 @@ InputError unknown_format(Input& input) {
   std::string_view remedy = "a job table needs a header such as 'submit,runtime,cores'";
   if (std::ranges::count(first, '|') >= 3) remedy = "for sacct without a header, name the columns with --columns";
   if (trim(head).starts_with("------")) remedy = "if it is from sacct, export it again with --parsable2";
+  if (!look_alike_remedy(first).empty()) remedy = look_alike_remedy(first);
   return {Place{input.name(), line}, "{} does not begin a log of any known format; {}", quote(first), remedy};
 }
 

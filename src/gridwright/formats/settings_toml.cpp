@@ -8,6 +8,7 @@
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/paths.hpp>
 #include <gridwright/formats/settings_toml.hpp>
+#include <gridwright/formats/typed_text.hpp>
 
 namespace gridwright {
 namespace {
@@ -141,6 +142,21 @@ std::string write_table(const Settings& table, const std::string& path, bool is_
   return (needs_heading ? fmt::format("\n[{}]\n", path) : "") + values + tables;
 }
 
+/// The parser's words, unless the line has one of the usual slips.
+std::string cause_of(const toml::parse_error& fault, std::string_view line) {
+  if (const std::string_view remedy = look_alike_remedy(line); !remedy.empty()) return std::string(remedy);
+  take_until(line, '=');
+  const std::string_view value = trim(take_until(line, '#'));
+  const auto is_made_of = [&](std::string_view marks) { return value.find_first_not_of(marks) == value.npos; };
+  if (value.starts_with('"') && value.find('\\') != value.npos) return "write a backslash twice, or use single quotes";
+  if (value.find(',') != value.npos && is_made_of("0123456789.,"))
+    return "write a number with a decimal point and no commas, and a list in [brackets]";
+  const bool is_bare = !value.empty() && value.find_first_of("\"'[{") == value.npos && !parse_number(value);
+  if (is_bare && value != "true" && value != "false" && fault.description().find("redefine") == value.npos)
+    return "text and values with a unit need quotes, and true and false small letters";
+  return printable(fault.description());
+}
+
 }  // namespace
 
 void read_settings(Input& input, const std::string& folder, Settings& settings) {
@@ -152,7 +168,7 @@ void read_settings(Input& input, const std::string& folder, Settings& settings) 
     std::string_view line;
     for (std::size_t i = 0; i < fault.source().begin.line; ++i) line = take_until(rest, '\n');
     throw InputError(Place{input.name(), fault.source().begin.line}, "{} is not valid TOML: {}", quote(trim(line)),
-                     printable(fault.description()));
+                     cause_of(fault, line));
   }
 }
 

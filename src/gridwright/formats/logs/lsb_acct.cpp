@@ -70,7 +70,11 @@ class Finish {
       run.cores = needed_number("the count of processors", record_[field::asked_cores]);
       run.lacks_allocation = true;
     }
-    if (limit_ > 0) run.limit = digits_value(record_[limit_]);
+    if (limit_ > 0) {
+      run.limit = digits_value(record_[limit_]);
+      if (const Seconds ran = digits_value(record_[limit_ + run_time]); ran > 0)
+        run.suspended = run.end - run.start - ran;
+    }
     const std::string_view effective = limit_ > 0 ? record_[limit_ + effective_requirement] : "";
     const std::string_view requirement = contains(effective, "rusage[") ? effective : record_[field::requirement];
     if (wanted.requests || wanted.allocated_memory || contains(requirement, "ngpus"))
@@ -85,7 +89,7 @@ class Finish {
 
  private:
   /// Positions after the run limit, from 9.1 on.
-  static constexpr std::size_t effective_requirement = 3, run_folder = 14;
+  static constexpr std::size_t effective_requirement = 3, run_time = 13, run_folder = 14;
 
   /// The position after a count and its items; past the end if there is no count.
   [[nodiscard]] std::size_t after_list(std::size_t at, std::size_t item_size) const {

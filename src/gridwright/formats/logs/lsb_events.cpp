@@ -15,6 +15,7 @@ constexpr std::size_t type_field = 1, time_field = 3, id_field = 4;
 struct Started {
   double time, cores, nodes;
   std::string hosts;
+  Suspension suspension;
 };
 
 /// What JOB_NEW said. Texts are numbered, since a busy cluster has very many jobs waiting.
@@ -117,7 +118,8 @@ class EventsReader : public LogReader {
 
   void change_status(const LsfRecord& record, double time, Chunk& chunk) {
     constexpr std::size_t status_field = 5, cpu_field = 8, end_field = 9, has_usage_field = 10, usage_figures = 19;
-    constexpr double pending = 1, held = 2, exited = 32, done = 64;
+    constexpr double pending = 1, held = 2, running = 4, stopped_by_system = 8, stopped_by_user = 16, exited = 32,
+                     done = 64;
     const bool has_usage = record[has_usage_field] == "1";
     const std::size_t index_field = has_usage_field + (has_usage ? usage_figures : 0) + 2;
     record.require(index_field + (is_unfinished(chunk, record.text()) ? 1 : 0));
@@ -127,6 +129,11 @@ class EventsReader : public LogReader {
     Submission* job = find(id);
     // A dispatch that fails sends the job back to the queue, and lsb.acct has no record of it.
     if (job != nullptr && (status == pending || status == held)) job->running.erase(index);
+    if (job != nullptr && job->running.contains(index)) {
+      Suspension& suspension = job->running[index].suspension;
+      if (status == stopped_by_system || status == stopped_by_user) suspension.begin(time);
+      if (status == running) suspension.end(time);
+    }
     // The result of a post-execution command has further bits, and repeats the CPU time.
     if (status != exited && status != done) return;
     if (job == nullptr) {
@@ -189,6 +196,7 @@ class EventsReader : public LogReader {
       run.cores = started->second.cores;
       run.nodes = started->second.nodes;
       run.hosts = started->second.hosts;
+      run.suspended = started->second.suspension.until(run.end);
     }
     read_lsf_reservation(names_[job.requirement], run);
     add_run(run, options_.wanted, jobs);

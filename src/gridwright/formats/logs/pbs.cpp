@@ -66,6 +66,7 @@ class PbsReader : public LogReader {
         ++overdue;
       }
       run.end = run.start + std::min(length, longest_run);
+      run.suspended = take_suspension(id, run);
       add_run(run, options_.wanted, log_.jobs);
     }
     remark_on(overdue, "run",
@@ -90,6 +91,7 @@ class PbsReader : public LogReader {
 
     const Moment& now =
         advance(type == "L" ? last_server_ : std::string(after(id, ".")), *civil, type == "S" ? message.start : "");
+    if (type == "z" || type == "r") return suspend_or_resume(id, type == "z", now);
     // An array's parent has records of its own, which span those of its elements.
     if (!is_of_a_run || contains(id, "[]")) return;
     if (type == "S") return start(id, message, rest, now);
@@ -115,6 +117,17 @@ class PbsReader : public LogReader {
     const auto [entry, is_new] = started_.try_emplace(std::string(id));
     if (!is_new && PbsMessage(entry->second.message).start != message.start) ++restarted_;
     entry->second = {now, std::string(text)};
+    take_suspension(id, run);
+  }
+
+  void suspend_or_resume(std::string_view id, bool suspends, const Moment& now) {
+    Suspension& suspension = suspensions_[std::string(id)];
+    suspends ? suspension.begin(now.stamp - now.offset) : suspension.end(now.stamp - now.offset);
+  }
+
+  Seconds take_suspension(std::string_view id, const Run& run) {
+    const auto found = suspensions_.find(id);
+    return found == suspensions_.end() ? 0 : suspensions_.extract(found).mapped().until(run.end);
   }
 
   void end(std::string_view id, const PbsMessage& message, bool is_rerun, const Moment& now, Chunk& chunk) {
@@ -126,12 +139,14 @@ class PbsReader : public LogReader {
     if (is_rerun && !is_known(run.end) && started != started_.end())
       run.end = run.start + now.since(started->second.moment);
     if (is_rerun) run.state = JobState::requeued;
+    run.suspended = take_suspension(id, run);
     add_run(run, options_.wanted, chunk.jobs);
     hostless_ += run.lacks_allocation && run.end > run.start ? 1 : 0;
     if (started != started_.end()) started_.erase(started);
   }
 
   std::map<std::string, Started, std::less<>> started_;
+  std::map<std::string, Suspension, std::less<>> suspensions_;
   std::map<std::string, Moment> servers_;
   std::string last_server_;
   std::size_t hostless_ = 0;

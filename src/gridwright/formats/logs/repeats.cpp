@@ -68,7 +68,9 @@ class Merger {
       if (kept_.empty() || !is_same_run(kept_.back(), row)) {
         kept_.push_back(row);
       } else {
-        drop(rank(row) > rank(kept_.back()) ? std::exchange(kept_.back(), row) : row);
+        const Row repeat = rank(row) > rank(kept_.back()) ? std::exchange(kept_.back(), row) : row;
+        keep_suspension(kept_.back(), repeat);
+        drop(repeat);
       }
     }
     finish_job();
@@ -90,6 +92,13 @@ class Merger {
   void drop(Row row) {
     is_dropped_[row] = true;
     ++dropped_;
+  }
+
+  /// lsb.events and sacct know of it, where an old lsb.acct and jobcomp do not.
+  void keep_suspension(Row kept, Row repeat) {
+    if (!(jobs_.suspended[repeat] > 0) || jobs_.suspended[kept] > 0 || jobs_.end[kept] != jobs_.end[repeat]) return;
+    jobs_.suspended.set(kept, jobs_.suspended[repeat]);
+    jobs_.runtime.set(kept, jobs_.runtime[repeat]);
   }
 
   [[nodiscard]] bool has_started(Row row) const { return is_known(jobs_.start[row]); }

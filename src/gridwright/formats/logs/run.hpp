@@ -36,6 +36,23 @@ struct Run {
   std::string features, licenses, after, groups;
 };
 
+/// Adds up the time for which a run was suspended, from the records of each change.
+class Suspension {
+ public:
+  void begin(double time) { since_ = known_or(since_, time); }
+  void end(double time) {
+    past_ = until(time);
+    since_ = Run::none;
+  }
+
+  /// With the part that has not ended by then.
+  [[nodiscard]] Seconds until(double time) const { return past_ + (time > since_ ? time - since_ : 0); }
+
+ private:
+  Seconds past_ = 0;
+  double since_ = Run::none;
+};
+
 /// Throws InputError for a time before 1970, or thousands of years on.
 void check_time(double time);
 

@@ -5,6 +5,7 @@
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/optorsim/optorsim_files.hpp>
+#include <gridwright/formats/typed_text.hpp>
 
 namespace gridwright {
 namespace {
@@ -116,7 +117,7 @@ class JobFileReader {
 }  // namespace
 
 void for_each_line(Input& input, const std::function<void(std::string_view, const Place&)>& on_line) {
-  const std::string text = input.read_all(std::size_t{256} << 20);
+  const std::string text = with_plain_blanks(input.read_all(std::size_t{256} << 20));
   Place place{input.name()};
   for (std::string_view rest = text; !rest.empty();) {
     std::string_view line = take_until(rest, '\n');

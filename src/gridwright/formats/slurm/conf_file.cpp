@@ -101,8 +101,7 @@ class ConfReader {
   Record& open(Kind kind, const std::string& name, const Place& place) {
     reservation_ = nullptr;
     if (name.empty()) throw InputError(place, "the {} has no name", to_string(kind));
-    // A no-break space from a web page would otherwise join the next setting to the name.
-    if (name.find('=') != std::string::npos || name.find("\u00a0") != std::string::npos)
+    if (name.find('=') != std::string::npos)
       throw InputError(place, "{} is not a name; set it off from the next setting with a plain blank", quote(name));
     if (equal_ignoring_case(name, "DEFAULT") && (kind == Kind::node || kind == Kind::partition))
       return records_.defaults(kind);

@@ -4,6 +4,7 @@
 #include <gridwright/core/text.hpp>
 #include <gridwright/formats/config_text.hpp>
 #include <gridwright/formats/input.hpp>
+#include <gridwright/formats/typed_text.hpp>
 #include <gridwright/study/batch/configuration.hpp>
 #include <gridwright/study/batch/dialect.hpp>
 #include <gridwright/study/file_cache.hpp>
@@ -116,7 +117,8 @@ std::string configured_workload(const Scope& scenario) {
 bool is_configuration_file(const std::string& path) {
   // A pipe can be read only once.
   std::error_code missing;
-  return std::filesystem::is_regular_file(path, missing) && dialect_of(Input(path).head()) != nullptr;
+  return std::filesystem::is_regular_file(path, missing) &&
+         dialect_of(with_plain_blanks(std::string(Input(path).head()))) != nullptr;
 }
 
 }  // namespace gridwright
