@@ -1,6 +1,6 @@
 # Every target first installs the Debian packages that it lacks, unless a conda environment is active.
 
-.PHONY: all demo installs test sanitize fuzz lint format bench clean
+.PHONY: all demo installs test sanitize races races-unit fuzz lint format bench clean
 .NOTPARALLEL:
 
 CMAKE_FLAGS ?=
@@ -30,6 +30,16 @@ sanitize:
 	@cmake --preset sanitize --log-level=WARNING -DGRIDWRIGHT_TESTS=ON $(CMAKE_FLAGS) > /dev/null
 	@cmake --build --preset sanitize --target unit_tests
 	@ctest --preset sanitize --parallel $$(getconf _NPROCESSORS_ONLN)
+
+races-unit:
+	@scripts/install-packages build test
+	@cmake --preset threads --log-level=WARNING -DGRIDWRIGHT_TESTS=ON $(CMAKE_FLAGS) > /dev/null
+	@cmake --build --preset threads --target search_tests engine_tests formats_tests
+	@ctest --preset threads --parallel $$(getconf _NPROCESSORS_ONLN) --tests-regex '^(search|engine|formats)$$'
+
+races: races-unit
+	@cmake --build --preset threads --target gridwright
+	@ctest --preset threads --tests-regex '^races$$'
 
 fuzz:
 	@scripts/install-packages build fuzz

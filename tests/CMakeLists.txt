@@ -30,6 +30,11 @@ foreach(script IN LISTS scripts)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT GRIDWRIGHT=$<TARGET_FILE:gridwright>)
 endforeach()
 
+if(CMAKE_CXX_FLAGS_DEBUG MATCHES "-fsanitize=thread")
+  add_test(NAME races COMMAND ${PYTEST} tests/threads WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(races PROPERTIES ENVIRONMENT GRIDWRIGHT=$<TARGET_FILE:gridwright>)
+endif()
+
 # The Python module is tested by pytest's own interpreter, which must be of the version that it was built for.
 if(GRIDWRIGHT_PYTHON)
   add_custom_target(python_test_programs ALL)
