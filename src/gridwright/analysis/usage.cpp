@@ -7,6 +7,7 @@
 #include <gridwright/analysis/usage.hpp>
 #include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
+#include <gridwright/core/units.hpp>
 
 namespace gridwright {
 namespace {
@@ -106,9 +107,12 @@ class UsageReport::Builder {
   void cut_periods(std::span<const Period> periods) {
     if (!jobs_.origin) throw InputError("this log has no dates, so it cannot be grouped by the calendar");
     Window span{Time::never(), Time::dawn()};
+    Seconds running = 0;
     for (Row row = 0; row < jobs_.size(); ++row) {
       const Meter meter(jobs_, row, query_.charge);
-      if (meter.touches(query_.window)) span = {std::min(span.from, meter.start()), std::max(span.to, meter.end())};
+      if (!meter.touches(query_.window)) continue;
+      span = {std::min(span.from, meter.start()), std::max(span.to, meter.end())};
+      running += std::min(meter.end(), query_.window.to) - std::max(meter.start(), query_.window.from);
     }
     if (span.from > span.to) return;
     span = span.within(query_.window);
@@ -123,6 +127,17 @@ class UsageReport::Builder {
     std::ranges::sort(cuts, std::less());
     cuts.erase(std::unique(cuts.begin(), cuts.end()), cuts.end());
     cuts.front() = std::min(cuts.front(), span.from);
+    check_pieces(running / (cuts.back() - cuts.front()) * static_cast<double>(cuts.size() - 1));
+  }
+
+  /// Each period that a run crosses costs time, and may be a line.
+  void check_pieces(double pieces) const {
+    const double most_pieces = std::max(1e8, 100 * static_cast<double>(jobs_.size()));
+    if (!(pieces > most_pieces)) return;
+    throw InputError(
+        "the calendar would cut the runs into {} pieces, and the most is {}; take a longer period, or narrow them "
+        "with --from and --to",
+        format_number(pieces), format_number(most_pieces));
   }
 
   /// A number for each combination of keys.

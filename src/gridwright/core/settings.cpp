@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <filesystem>
+#include <utility>
 
 #include <gridwright/core/lists.hpp>
 #include <gridwright/core/settings.hpp>
@@ -7,6 +8,8 @@
 
 namespace gridwright {
 namespace {
+
+constexpr std::size_t most_key_parts = 100;
 
 /// Splits at dots, except inside quotes or brackets: `site."a.b".price`, `config.NODECFG[a.b].SPEED`.
 std::vector<std::string> split_key(std::string_view key) {
@@ -74,6 +77,8 @@ Settings& Settings::child(std::string_view name, const Place& place) {
     const Setting* declaration = takes_any_name ? declaration_ : declaration_->member(name);
     if (!declaration_->is_group()) throw InputError(place, "unknown key {}; {} is not a table", quote(key), key_);
     if (name.empty()) throw InputError(place, "the key {} lacks a name", quote(key));
+    if (std::cmp_greater_equal(std::ranges::count(key, '.'), most_key_parts))
+      throw InputError(place, "the key {} has more than {} parts", quote(key), most_key_parts);
     if (declaration == nullptr) {
       throw InputError(place, "unknown key {}; {}", quote(key), suggest_member(*declaration_, name));
     }

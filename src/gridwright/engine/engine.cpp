@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cassert>
-#include <stdexcept>
 
+#include <gridwright/core/error.hpp>
 #include <gridwright/core/interruption.hpp>
 #include <gridwright/engine/engine.hpp>
 #include <gridwright/engine/progress.hpp>
@@ -23,8 +23,13 @@ constexpr std::uint32_t slot_of(auto key) { return static_cast<std::uint64_t>(ke
 constexpr std::uint64_t events_between_reports = 256;
 thread_local std::function<void(const EngineProgress&)> thread_watcher;
 
+/// Beyond this a double no longer tells one second from the next.
+constexpr Time last_time(0x1p53);
+
+[[noreturn, gnu::cold, gnu::noinline]] void refuse(const char* limit) { throw InputError("{}", limit); }
+
 [[gnu::noinline]] void pass_milestone(EngineProgress progress, const auto& cursors) {
-  if (progress.events >> sequence_bits != 0) throw std::length_error("a run may have at most 68 billion events");
+  if (progress.events >> sequence_bits != 0) refuse("a run may have at most 68 billion events");
   if (!thread_watcher) return;
   for (const auto& cursor : cursors) {
     progress.arrived += cursor.next;
@@ -42,7 +47,7 @@ void watch_engines_of_this_thread(std::function<void(const EngineProgress&)> wat
 EventId Engine::schedule(Time time, Phase phase, Callback callback, std::uint64_t argument) {
   assert(time >= now_);
   if (free_slots_.empty()) {
-    if (slots_.size() > slot_mask) throw std::length_error("more than 67 million events are pending at once");
+    if (slots_.size() > slot_mask) refuse("a run may have at most 67 million events pending at once");
     free_slots_.push_back(slots_.size());
     slots_.emplace_back();
   }
@@ -94,6 +99,8 @@ bool Engine::step() {
     return true;
   }
   now_ = time_of(heap_.front());
+  if (now_ > last_time) [[unlikely]]
+    refuse("the run's clock would pass 9e15 s; check the units of work, speeds, sizes and bandwidths");
   Slot& slot = slots_[slot_of(heap_.front())];
   slot.event = {};
   pop();

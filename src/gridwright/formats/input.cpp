@@ -99,12 +99,13 @@ std::size_t Input::read(char* into, std::size_t capacity) {
 
 std::string Input::read_all(std::size_t most_bytes) {
   std::string all = std::exchange(buffer_, {}).substr(std::exchange(consumed_, 0));
-  while (source_ && all.size() <= most_bytes) {
+  const bool is_too_large = source_ && source_->file_size() > most_bytes;
+  while (source_ && !is_too_large && all.size() <= most_bytes) {
     const std::size_t kept = all.size();
     all.resize(kept + head_size);
     all.resize(kept + unpack(all.data() + kept, head_size));
   }
-  if (all.size() > most_bytes) {
+  if (is_too_large || all.size() > most_bytes) {
     throw InputError(Place{name_}, "larger than the {} MiB allowed for a file of this kind",
                      format_number(static_cast<double>(most_bytes) / mebibyte));
   }

@@ -42,6 +42,7 @@ InputError unknown_format(Input& input) {
   const std::string_view first = trim(take_until(head, '\n'));
   std::string_view remedy = "a job table needs a header such as 'submit,runtime,cores'";
   if (std::ranges::count(first, '|') >= 3) remedy = "for sacct without a header, name the columns with --columns";
+  if (split(first, ",;\t|").size() > 1000) remedy = "a table may have at most 1,000 columns";
   if (trim(head).starts_with("------")) remedy = "if it is from sacct, export it again with --parsable2";
   if (!look_alike_remedy(first).empty()) remedy = look_alike_remedy(first);
   return {Place{input.name(), line}, "{} does not begin a log of any known format; {}", quote(first), remedy};

@@ -85,6 +85,29 @@ class Reader {
   std::string folder_;
 };
 
+/// toml++ limits the nesting of values, but follows the parts of a key until the stack overflows.
+void check_key_lengths(std::string_view text, const std::string& file) {
+  constexpr int most_key_parts = 100;
+  int parts = 1;
+  for (std::string_view rest = text; !rest.empty();) {
+    const char next = rest.front();
+    rest.remove_prefix(1);
+    if (next == '"' || next == '\'' || next == '#') {
+      bool is_escaped = false;
+      take_while(rest, [&](char c) {
+        const bool goes_on = c != '\n' && (c != next || next == '#' || is_escaped);
+        is_escaped = next == '"' && c == '\\' && !is_escaped;
+        return goes_on;
+      });
+      if (rest.starts_with(next)) rest.remove_prefix(1);
+    }
+    if (next == '\n' || next == '=' || next == ',') parts = 1;
+    if (next == '.' && ++parts > most_key_parts)
+      throw InputError(Place{file, 1 + count_lines({text.data(), rest.data()})}, "a key has more than {} parts",
+                       most_key_parts);
+  }
+}
+
 std::string string_literal(const std::string& text) {
   const toml::value value(text);
   return printed(toml::toml_formatter(value, toml::format_flags::allow_unicode_strings));
@@ -161,6 +184,7 @@ std::string cause_of(const toml::parse_error& fault, std::string_view line) {
 
 void read_settings(Input& input, const std::string& folder, Settings& settings) {
   const std::string text = input.read_all(std::size_t{256} << 20);
+  check_key_lengths(text, input.name());
   try {
     Reader(input.name(), folder).read_table(toml::parse(text), settings);
   } catch (const toml::parse_error& fault) {

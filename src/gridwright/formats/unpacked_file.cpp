@@ -13,6 +13,7 @@
 #include <zlib.h>
 
 #include <gridwright/core/error.hpp>
+#include <gridwright/core/units.hpp>
 #include <gridwright/formats/paths.hpp>
 #include <gridwright/formats/unpacked_file.hpp>
 
@@ -20,6 +21,8 @@ namespace gridwright {
 namespace {
 
 constexpr std::size_t block_size = std::size_t{64} << 10;
+constexpr std::size_t most_unchecked = std::size_t{128} << 20;
+constexpr double most_expansion = 1000;
 constexpr const char* other_bytes = "other bytes follow its end";
 
 InputError damaged_archive(const std::string& name, const char* cause) {
@@ -144,6 +147,11 @@ class UnpackedFile::Layers {
       got = check(archive_read_data(archive_.get(), into + filled, capacity - filled));
     }
     unpacked_ += filled;
+    if (unpacked_ > most_unchecked && expansion() > most_expansion) {
+      throw InputError(Place{name_},
+                       "the archive unpacks to over {} times its size; if it is meant to, unpack it first",
+                       format_number(most_expansion));
+    }
     // libarchive stops without a word where the next member of a joined archive has lost its signature.
     if (archive_ && filled < capacity && (archived() < passed_on_ || file_.read(block_.data(), 1) > 0))
       throw damaged_archive(name_, other_bytes);
@@ -151,12 +159,17 @@ class UnpackedFile::Layers {
   }
 
   [[nodiscard]] std::size_t expected_size() const {
-    const std::size_t packed = archive_ && !file_.is_gzip() ? archived() : file_.bytes_used();
-    const double expansion = static_cast<double>(unpacked_) / static_cast<double>(std::max<std::size_t>(packed, 1));
-    return static_cast<std::size_t>(static_cast<double>(file_size_) * expansion);
+    return expansion() > most_expansion ? 0 : static_cast<std::size_t>(static_cast<double>(file_size_) * expansion());
   }
 
+  [[nodiscard]] std::size_t file_size() const { return file_size_; }
+
  private:
+  [[nodiscard]] double expansion() const {
+    const std::size_t packed = archive_ && !file_.is_gzip() ? archived() : file_.bytes_used();
+    return static_cast<double>(unpacked_) / static_cast<double>(std::max<std::size_t>(packed, 1));
+  }
+
   static la_ssize_t next_block(archive* /*source*/, void* self, const void** bytes) {
     Layers& layers = *static_cast<Layers*>(self);
     try {
@@ -202,6 +215,8 @@ UnpackedFile::UnpackedFile(const std::string& path, const std::string& name) {
 UnpackedFile::~UnpackedFile() = default;
 
 std::size_t UnpackedFile::read(char* into, std::size_t capacity) { return layers_->read(into, capacity); }
+
+std::size_t UnpackedFile::file_size() const { return layers_->file_size(); }
 
 std::size_t UnpackedFile::expected_size() const { return layers_->expected_size(); }
 

@@ -19,6 +19,9 @@ class UnpackedFile {
   /// A guess at the whole unpacked length, which improves as it is read; 0 if there is none.
   [[nodiscard]] std::size_t expected_size() const;
 
+  /// On disk; 0 for a stream.
+  [[nodiscard]] std::size_t file_size() const;
+
  private:
   class Layers;
   std::unique_ptr<Layers> layers_;

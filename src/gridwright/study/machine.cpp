@@ -3,6 +3,7 @@
 #include <gridwright/analysis/grid_audit.hpp>
 #include <gridwright/core/host_list.hpp>
 #include <gridwright/core/lists.hpp>
+#include <gridwright/core/units.hpp>
 #include <gridwright/engine/cpu/shared_site.hpp>
 #include <gridwright/model/platform/platform.hpp>
 #include <gridwright/study/batch/batch_site.hpp>
@@ -15,6 +16,23 @@ namespace {
 
 enum class Sharing : std::uint8_t { space, time, fair };
 
+double count_of(const Scope& nodes) {
+  const bool is_host_list = nodes.name().find_first_of("[,") != std::string::npos;
+  return nodes.number_or("count", is_host_list ? static_cast<double>(expand_host_list(nodes.name()).size()) : 1);
+}
+
+/// The nodes of shared sites are only counted, and cost nothing.
+void check_size_of_grid(const Scope& scenario) {
+  double total = 0;
+  for (const Scope& site : scenario.entries("site")) {
+    if (site.choice<Sharing>("sharing") != Sharing::space) continue;
+    for (const Scope& nodes : site.inheriting(scenario).entries("nodes")) {
+      if ((total += count_of(nodes)) > Platform::most_nodes)
+        throw nodes.error("count", "all sites together may have at most " + format_count(Platform::most_nodes, "node"));
+    }
+  }
+}
+
 /// Fills in the site's cores, speeds and equipment, and returns a pool for each speed in the order first listed.
 /// It reads no defaults into the entries: those of a queue may take theirs from another node.
 std::vector<Pool> describe_nodes(const Scope& settings, GridSite& site) {
@@ -22,10 +40,7 @@ std::vector<Pool> describe_nodes(const Scope& settings, GridSite& site) {
   NodeEquipment equipment;
   double total = 0;
   for (const Scope& nodes : settings.entries("nodes")) {
-    const bool is_host_list = nodes.name().find_first_of("[,") != std::string::npos;
-    const double count =
-        nodes.number_or("count", is_host_list ? static_cast<double>(expand_host_list(nodes.name()).size()) : 1);
-    const double cores = count * nodes.number_or("cores", 1);
+    const double cores = count_of(nodes) * nodes.number_or("cores", 1);
     if ((total += cores) > most_cores) throw settings.error("nodes", "a site has at most 1,000,000,000 cores");
     if (nodes.has("like") && !site.has_queue) throw nodes.error("like", "only a space-shared site's nodes copy others");
     if (cores == 0 || (nodes.has("like") && !nodes.has("speed"))) continue;
@@ -119,6 +134,7 @@ SiteList plan_machine(const Scope& scenario, const Workload& workload, const Pla
                       std::vector<std::string>& notices) {
   SiteList machine;
   if (workload.jobs.size() == 0) return machine;
+  if (scenario.entries("site").size() > 1) check_size_of_grid(scenario);
   for (const Scope& site : scenario.entries("site")) add_site(machine, scenario, site, workload, notices);
   if (!machine.sites.empty()) return machine;
   if (platform != nullptr) {

@@ -2,6 +2,9 @@
 #include <utility>
 
 #include <gridwright/batch/cluster/closures.hpp>
+#include <gridwright/core/error.hpp>
+#include <gridwright/core/text.hpp>
+#include <gridwright/core/units.hpp>
 
 namespace gridwright {
 
@@ -16,10 +19,21 @@ Closures::Closures(const Cluster& cluster) {
 }
 
 void Closures::advance(Time now) {
+  if (now >= week_end_) count_week(now);
   if (first_end_ > now) return;
   std::erase_if(coming_, [now](const Entry& entry) { return entry.reservation->span.end <= now; });
   first_end_ = Time::never();
   for (const Entry& entry : coming_) first_end_ = std::min(first_end_, entry.reservation->span.end);
+}
+
+void Closures::count_week(Time now) {
+  // A repeating reservation wakes the scheduler every day on which jobs wait.
+  constexpr std::size_t most_weeks = 10'000;
+  week_end_ = now + 7 * day;
+  const auto repeating = std::ranges::find_if(coming_, [](const Entry& it) { return !it.reservation->weekly.empty(); });
+  if (repeating == coming_.end() || ++weeks_ <= most_weeks) return;
+  throw InputError("the run would follow the repeating reservation {} for more than {}; check the jobs' times",
+                   quote(repeating->reservation->name), format_count(most_weeks, "week"));
 }
 
 bool Closures::closes(Entry& entry, const ClusterJob& job, Span span) {

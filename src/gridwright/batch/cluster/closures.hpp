@@ -36,11 +36,14 @@ class Closures {
     Occurrences occurrences;
   };
 
+  void count_week(Time now);
   static bool closes(Entry& entry, const ClusterJob& job, Span span);
 
   std::vector<Entry> coming_;  ///< By start.
   Time steady_from_ = Time::dawn();
   Time first_end_ = Time::never();
+  Time week_end_ = Time::dawn();
+  std::size_t weeks_ = 0;  ///< In which the scheduler ran while a reservation repeated.
 };
 
 }  // namespace gridwright

@@ -177,6 +177,11 @@ void read_partitions(Reading& reading) {
   const NodeNames names(reading.cluster.nodes);
   const Entry* chosen = nullptr;
   std::string default_name;
+  constexpr std::size_t most_partitions = 10'000;
+  if (records.all(Kind::partition).size() > most_partitions) {
+    throw InputError(records.all(Kind::partition)[most_partitions].place, "a cluster has at most {}",
+                     format_count(most_partitions, "partition"));
+  }
   for (const Record& record : records.all(Kind::partition)) {
     read_partition(record, reading, names);
     const Entry* is_default = record.take("Default");

@@ -29,7 +29,8 @@ class FeatureExpression {
       while (take("&,: +")) {
       }
       if (take("([")) {
-        if (depth < deepest) both &= any_of(depth + 1);
+        if (depth == deepest) throw InputError("a request for features may nest brackets at most {} deep", deepest);
+        both &= any_of(depth + 1);
         take(")]");
       } else if (const std::string_view word = take_word(); !word.empty()) {
         both &= having(word.substr(0, word.find('*')));

@@ -257,6 +257,14 @@ class SetupReader {
       setup_.nodes[node].weight = static_cast<std::int32_t>(weights[node]);
   }
 
+  /// For how long a single message, decision or move can keep the cluster from emptying.
+  [[nodiscard]] Seconds longest_delay() const {
+    const std::vector<double>& rates = setup_.network.port_rates;
+    const double bytes = std::max(setup_.moves.state_bytes, setup_.traffic.bytes);
+    return setup_.network.latency + setup_.control.decision_time + setup_.moves.cost +
+           (rates.empty() ? 0 : bytes / std::ranges::max(rates));
+  }
+
   void read_policy() {
     if (kind_.sight == Sight::connections) read_weights();
     if (kind_.sight == Sight::queues) {
@@ -269,6 +277,7 @@ class SetupReader {
     double items = node_count();
     for (const Topology& group : setup_.groups)
       items += kind_.sight == Sight::neighbours ? static_cast<double>(group.arcs()) : 0;
+    busy_time_ += longest_delay();
     check_rounds("period", setup_.make_balancer()->period(), items);
   }
 

@@ -5,6 +5,7 @@
 #include <gridwright/core/lists.hpp>
 #include <gridwright/core/own_choice.hpp>
 #include <gridwright/core/text.hpp>
+#include <gridwright/core/units.hpp>
 #include <gridwright/core/usual_settings.hpp>
 #include <gridwright/formats/log_reader.hpp>
 #include <gridwright/model/cluster/task_group.hpp>
@@ -137,6 +138,11 @@ Log with_generated_jobs(const Scope& scenario, Log files) {
   // The files may have been read through another copy of the scenario, and these settings have had their effect.
   if (!files.format.empty()) static_cast<void>(std::pair(workload.list("file"), read_options(scenario)));
   const auto seed = static_cast<std::uint64_t>(scenario.integer("seed"));
+  auto jobs = static_cast<double>(files.jobs.size());
+  for (const Scope& generator : workload.entries("generator")) {
+    if ((jobs += generator.number_or("jobs", 0)) > most_jobs)
+      throw generator.error("jobs", "a run may have at most " + format_count(most_jobs, "job"));
+  }
   for (const Scope& generator : workload.entries("generator")) generate_jobs(generator, seed, files);
   return files;
 }
