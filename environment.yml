@@ -39,6 +39,7 @@ dependencies:
   - gmock
   - gtest
   - ipykernel
+  - matplotlib-base
   - nbclient
   - numpy
   - pandas

@@ -92,7 +92,7 @@ std::string time_for(const Arguments& arguments, std::string_view option, std::s
   const std::optional<std::string> text = arguments.value(option);
   if (!text) return fmt::format("$(date -u -d '{}' +%FT%T)", otherwise);
   const std::optional<double> date = parse_date(*text, Zone());
-  if (!date) throw InputError("--{}: {} is not a date, such as 2025-03-01", option, quote(*text));
+  if (!date) throw InputError("--{}: expected a date such as 2025-03-01, not {}", option, quote(*text));
   std::string stamp = Zone().format(*date);
   std::ranges::replace(stamp, ' ', 'T');
   return stamp;
@@ -105,7 +105,7 @@ void collect(const Arguments& arguments) {
   if (system == systems.end()) throw InputError("name one scheduler: slurm, lsf or pbs");
   const std::string from = time_for(arguments, "from", "30 days ago");
   const std::string to = time_for(arguments, "to", "now");
-  if (arguments.has("from") && arguments.has("to") && to <= from) throw InputError("--to must be later than --from");
+  if (arguments.has("from") && arguments.has("to") && to <= from) throw InputError("--to must be after --from");
   const std::string_view script = std::array{slurm_script, lsf_script, pbs_script}[system - systems.begin()];
   print(fmt::format(fmt::runtime(script), fmt::arg("from", from), fmt::arg("to", to)));
 }
@@ -117,8 +117,8 @@ Command collect_command() {
           .summary = "Print the commands that export a cluster's log and configuration",
           .inputs = "SCHEDULER",
           .inputs_help = "slurm, lsf or pbs",
-          .options = {{"from", "DATE", "The start of the period, in UTC (default: 30 days ago)"},
-                      {"to", "DATE", "Its end (default: now)"}},
+          .options = {{"from", "DATE", "Export from this date, in UTC; 30 days ago by default"},
+                      {"to", "DATE", "Up to this one; now by default"}},
           .example = "gridwright collect slurm --from 2025-01-01 --to 2025-02-01",
           .run = collect};
 }

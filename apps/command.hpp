@@ -11,7 +11,7 @@ namespace gridwright::cli {
 struct Command {
   std::string_view name;
   std::string_view summary;
-  std::string_view inputs;  ///< What help calls the positional arguments; empty if there are none.
+  std::string_view inputs;  ///< As help shows them: `FILE`, `LOG...` or `[SCENARIO]`; empty if there are none.
   std::string_view inputs_help;
   std::vector<Option> options;
   std::string_view example;

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
@@ -15,11 +17,30 @@ std::string dashed(const Option& option) { return "--" + std::string(option.name
 
 bool has_optional_input(const Command& command) { return command.inputs.starts_with('['); }
 
+/// CLI11 would show every input as optional, as it is not the one to check them.
+class HelpFormatter final : public CLI::Formatter {
+ public:
+  explicit HelpFormatter(std::string_view operands) : operands_(operands) { label("Positionals", "Inputs"); }
+
+  std::string make_usage(const CLI::App* /*app*/, std::string name) const override {
+    return fmt::format("Usage: {}\n", trim(name + " " + operands_));
+  }
+
+  std::string make_option_opts(const CLI::Option* option) const override {
+    return option->get_type_size() == 0 || option->get_positional() ? "" : " " + option->get_type_name();
+  }
+
+ private:
+  std::string operands_;
+};
+
 void declare(CLI::App& app, const Command& command, std::vector<std::string>& inputs) {
   CLI::App* parser = app.add_subcommand(std::string(command.name), std::string(command.summary));
-  parser->footer(fmt::format("Example:\n  {}", command.example));
+  parser->group("Commands")->footer(fmt::format("Example:\n  {}", command.example));
+  parser->formatter(std::make_shared<HelpFormatter>(
+      trim(fmt::format("{}{}", command.inputs, command.options.empty() ? "" : " [OPTIONS]"))));
   if (!command.inputs.empty()) {
-    const std::string name(split(command.inputs, "[]").front());
+    const std::string name(split(command.inputs, "[].").front());
     parser->add_option(name, inputs, std::string(command.inputs_help))->type_name("");
   }
   for (const Option& option : command.options) {
@@ -47,7 +68,8 @@ Arguments collect(const CLI::App& parser, const Command& command, Arguments argu
       parser.get_option_no_throw("--config") != nullptr && (arguments.has("config") || arguments.has("set"));
   if (!command.inputs.empty() && arguments.inputs.empty() && !settings_may_give_inputs &&
       !has_optional_input(command)) {
-    throw InputError("{} needs {}. For example:\n  {}", command.name, command.inputs, command.example);
+    throw InputError("{} needs {}. For example:\n  {}", command.name, split(command.inputs, ".").front(),
+                     command.example);
   }
   return arguments;
 }
@@ -58,7 +80,8 @@ void run_command_line(const std::vector<Command>& commands, int argc, char** arg
   CLI::App app("Replay, bill and study the jobs of clusters and grids.", "gridwright");
   app.set_version_flag("--version", fmt::format("gridwright {}", version()));
   app.allow_extras()->require_subcommand(0, 1);
-  app.footer("Each command has its own --help, with an example.");
+  app.formatter(std::make_shared<HelpFormatter>("COMMAND [INPUT...] [OPTIONS]"));
+  app.footer("Each command has its own --help.\n\nExample:\n  gridwright simulate examples/cluster.swf");
   std::vector<std::string> inputs;
   std::vector<std::string_view> names;
   for (const Command& command : commands) {
@@ -66,8 +89,14 @@ void run_command_line(const std::vector<Command>& commands, int argc, char** arg
     names.push_back(command.name);
   }
 
+  std::vector<std::string> words(argv + 1, argv + argc);
+  if (!words.empty() && words.front() == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  }
+  std::ranges::reverse(words);  // As CLI11 takes them.
   try {
-    app.parse(argc, argv);
+    app.parse(words);
   } catch (const CLI::Success& request) {
     app.exit(request);
     return;

@@ -114,7 +114,7 @@ void explain(const Arguments& arguments) {
 Command explain_command() {
   return {.name = "explain",
           .summary = "Tell why one job waited",
-          .inputs = "INPUT",
+          .inputs = "INPUT...",
           .inputs_help = "A scenario (.toml), or logs and job tables; - is standard input",
           .options = with_scenario_options({{"job", "ID", "The job, by its id in the log"}, format_option}),
           .example = "gridwright explain examples/cluster.swf --job 1500",

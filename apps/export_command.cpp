@@ -22,7 +22,7 @@ void run_export(const Arguments& arguments) {
 Command export_command() {
   return {.name = "export",
           .summary = "Write jobs as SWF, or a schedule as Batsim's CSV for evalys",
-          .inputs = "INPUT",
+          .inputs = "INPUT...",
           .inputs_help = "Logs, job tables, a folder that --out wrote, or a scenario for its jobs",
           .options = with_log_options({
               {"as", "swf|batsim", "The format to write"},

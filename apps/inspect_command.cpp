@@ -62,7 +62,7 @@ void inspect(const Arguments& arguments) {
 Command inspect_command() {
   return {.name = "inspect",
           .summary = "Show what was understood of a file, what was ignored, and why",
-          .inputs = "FILE",
+          .inputs = "FILE...",
           .inputs_help = "Logs, job tables, scenarios, workflows, schedulers' configuration or SimGrid platforms",
           .options = with_log_options(
               {{"route", "FROM,TO", "Show the route between two nodes of a platform", true}, format_option}),

@@ -19,7 +19,7 @@ void report(const Arguments& arguments) {
 Command report_command() {
   return {.name = "report",
           .summary = "Make one HTML page of a result, or of several side by side",
-          .inputs = "DIR",
+          .inputs = "DIR...",
           .inputs_help = "Folders that --out wrote; the first is the baseline",
           .options = {{"out", "FILE", "Where to write the page; report.html by default"}, anonymize_option},
           .example = "gridwright simulate examples/cluster.swf --out easy && gridwright report easy --out easy.html",

@@ -56,10 +56,11 @@ void run(const Arguments& arguments) {
 Command simulate_command() {
   return {.name = "simulate",
           .summary = "Replay jobs under a scheduling policy",
-          .inputs = "INPUT",
+          .inputs = "INPUT...",
           .inputs_help = "A scenario (.toml), or logs and job tables; - is standard input",
           .options = with_report_options(with_scenario_options({
-              {"by", "KEY,...", "Also give the figures by user, group, account, queue, qos, site or size", true},
+              {"by", "KEY,...",
+               "Also give the figures by user, group, account, queue, qos, cluster, site, state or size", true},
               {"seeds", "N", "Compare what --set changes with the baseline, over this many seeds; 5 with --config"},
               {"audit", "", "Check the schedule with an independent checker"},
               {"out", "DIR", "Write jobs.csv, summary.json and scenario.toml there"},

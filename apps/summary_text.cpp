@@ -42,6 +42,7 @@ constexpr std::string_view model_keys =
 
 constexpr auto user_figures = std::to_array<Figure>({
     {"user", "user"},
+    {"strategy", "strategy"},
     {"jobs", "jobs"},
     {"on_time", "on time"},
     {"deadline", "deadline"},

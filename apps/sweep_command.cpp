@@ -41,7 +41,7 @@ void run_sweep(const Arguments& arguments) {
 Command sweep_command() {
   return {.name = "sweep",
           .summary = "Simulate every combination of some settings, and rank them",
-          .inputs = "INPUT",
+          .inputs = "INPUT...",
           .inputs_help = "A scenario (.toml), or logs and job tables; - is standard input",
           .options = with_report_options(with_scenario_options({
               {"vary", "KEY=VALUES", "A,B,C or LOW..HIGH, which may end in :STEP, :xFACTOR or :log", true},

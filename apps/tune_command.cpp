@@ -53,7 +53,7 @@ void run_tune(const Arguments& arguments) {
 Command tune_command() {
   return {.name = "tune",
           .summary = "Search for better settings, and test them on jobs that the search never saw",
-          .inputs = "INPUT",
+          .inputs = "INPUT...",
           .inputs_help = "A scenario (.toml), or logs and job tables; - is standard input",
           .options = with_report_options(with_scenario_options({
               {"vary", "KEY=VALUES", "LOW..HIGH, LOW..HIGH:log or A,B,C; by default the priority weights", true},

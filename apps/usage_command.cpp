@@ -54,13 +54,13 @@ void usage(const Arguments& arguments) {
 
 Command usage_command() {
   std::vector<Option> options{
-      {"from", "DATE", "Count from this moment: 2025-03-01T12:00, 2025-03, 2025 or 2013/3/15/0:0"},
-      {"to", "DATE", "Count up to this moment, which is left out"},
+      {"from", "DATE", "Count from this date, such as 2025-03 or 2025-03-01T12:00, or time on the log's clock"},
+      {"to", "DATE", "Up to this one, which is left out"},
       {"by", "KEY,...",
        "user (the default), group, account, queue, qos, cluster, site, state, size, day, week, month, quarter, year or "
        "job",
        true},
-      {"charge", "RULE", "allocated, cpu, billing, or by default the higher of allocated and cpu"},
+      {"charge", "higher|allocated|cpu|billing", "What a run pays for; by default the higher of allocated and cpu"},
       {"rates", "FILE", "Prices and allocations, in TOML"},
       {"allocations", "", "Show only what is left of the allocations"},
       {"sort", "FIGURE",
@@ -68,15 +68,14 @@ Command usage_command() {
       {"top", "N", "Keep the first N rows; by default of the cost, or else the charge"},
   };
   append_all(options, usage_name_options);
-  options.push_back({"filter", "CONDITION", "Keep the jobs that match, such as 'state = failed and cores >= 64'"});
+  options.push_back({"filter", "CONDITION", "Keep the jobs that match, such as 'user = alice and cores >= 64'"});
   options.push_back(format_option);
-  for (const Option& option : with_log_options({})) options.push_back(option);
   return {
       .name = "usage",
       .summary = "Report who used what, and bill it",
-      .inputs = "LOG",
+      .inputs = "LOG...",
       .inputs_help = "Logs of LSF, Slurm, PBS, Grid Engine or Maui, job tables, or folders of them",
-      .options = with_report_options(std::move(options)),
+      .options = with_report_options(with_log_options(std::move(options))),
       .example = "gridwright usage examples/usage/cluster.sacct --by account,month --rates examples/usage/rates.toml",
       .run = usage};
 }

@@ -106,7 +106,9 @@ std::string usage_text(const UsageStudy& study, std::string_view sorted_by) {
   for (std::size_t position = 0; position < study.size(); ++position) {
     const Datum row = study.row(position);
     std::vector<std::string> cells(labels.size());
-    std::ranges::transform(labels, cells.begin(), [&](const std::string& label) { return label_text(row[label]); });
+    std::ranges::transform(labels, cells.begin(), [&](const std::string& label) {
+      return row[label].is_null() && label != "start" ? "(none)" : label_text(row[label]);
+    });
     add(std::move(cells), row);
   }
   if (const Datum others = study.others(); !others.is_null()) add({"(others)"}, others);

@@ -8,3 +8,6 @@ endif()
 
 add_executable(master_worker master_worker.cpp)
 target_link_libraries(master_worker PRIVATE gridwright::study)
+
+add_executable(client_server client_server.cpp)
+target_link_libraries(client_server PRIVATE gridwright::study)

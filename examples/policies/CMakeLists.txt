@@ -1,4 +1,12 @@
 # Each file is a whole `gridwright` program with one more policy: replica_optimiser.cpp becomes own-replica-optimiser.
+# This builds on its own against an installed Gridwright, or as part of Gridwright's build.
+cmake_minimum_required(VERSION 3.25)
+project(own_policies LANGUAGES CXX)
+
+if(PROJECT_IS_TOP_LEVEL)
+  find_package(gridwright 0.1 REQUIRED)
+endif()
+
 add_custom_target(own_policies)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS sources)

@@ -136,7 +136,7 @@ py::str report(const py::list& results, bool is_anonymous) {
     std::vector<Source> sources;
     for (const auto& [label, outcome] : parts) {
       if (outcome != nullptr && outcome->usage) {
-        if (parts.size() > 1) throw InputError("only simulations of jobs go side by side; report on usage alone");
+        if (parts.size() > 1) throw InputError("only simulations go side by side; report on usage alone");
         html = usage_report_html(*outcome->usage, {is_anonymous});
         return;
       }

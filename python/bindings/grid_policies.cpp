@@ -198,7 +198,7 @@ void bind_plan(py::module_& module) {
       .def(
           "cost",
           [](const LentPlan& plan, py::handle need, py::handle offer) {
-            return plan->offer(site_of(offer)).cost(plan.need(need));
+            return plan->cost(plan.need(need), site_of(offer));
           },
           job, site, "The most that the job can cost there.")
       .def(

@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -36,6 +37,11 @@ class Gridwright:
         done = self.run(*arguments, status=2, **options)
         assert done.stdout == ""
         return done.stderr
+
+    def commands(self):
+        names = re.findall(r"^  (\w+)  ", self.run("--help").stdout.split("Commands:")[1], re.MULTILINE)
+        assert {"simulate", "inspect", "explain"} <= set(names)
+        return names
 
     def write(self, name, content):
         path = self.folder / name

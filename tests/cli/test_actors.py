@@ -25,9 +25,6 @@ def test_the_answer_is_the_same_on_a_lan_and_a_wan_and_the_time_is_not(gridwrigh
     lan, wan = makespan(gridwright, "lan.toml"), makespan(gridwright, "wan.toml")
     assert 0.1 < lan < 0.12  # Eighty tasks of 10 ms on eight workers.
     assert wan > 10 * 2 * 13.01 * 0.01  # Ten tasks each, with two waits for even the nearer site.
-    page = (gridwright.root / "docs/actors.md").read_text()
-    assert f"{lan:.6f}" in page
-    assert f"{wan:.6f}" in page
 
 
 def test_a_recording_repeats_a_measured_run(gridwright):

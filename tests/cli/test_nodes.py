@@ -122,7 +122,7 @@ def test_a_job_that_can_never_start_ends_with_its_reason(gridwright):
     [
         ('[[outage]]\nhosts = "n3"', "user\n0,1,a", "s.toml:7: outage.0.hosts: unknown node 'n3'"),
         ('[[nodes]]\nname = "m[1-1000000000]"', "user\n0,1,a", "more than the 2,000,000 hosts"),
-        ('[[nodes]]\nname = "n1"', "user\n0,1,a", "two nodes named 'n1'"),
+        ('[[nodes]]\nname = "n1"', "user\n0,1,a", "adds a node named 'n1', and there is one already"),
         ('[[qos]]\nname = "a"\npreempts = ["b"]\n[[qos]]\nname = "b"\npreempts = ["a"]', "user\n0,1,a", "leads back"),
         ("", "groups\n0,1,task=2", "did you mean 'tasks'"),
     ],

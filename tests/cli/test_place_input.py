@@ -139,7 +139,7 @@ TWO = '{"exec_cost": [[1, 2], [3, 4]], %s}'
         (TWO % '"together": [[0, 1]], "apart": [[0, 1]]', "", "must be both together and apart"),
         (TWO % '"apart": [[0, 1]]', "--method mincut", "Choose from exact, merge, local, ga"),
         (TWO % '"name": ""', "--imbalance 3%", "--imbalance does not apply"),
-        (TWO % '"name": ""', "--time soon", "--time: expected a time"),
+        (TWO % '"name": ""', "--time soon", "--time: expected a duration"),
         (TWO % '"name": ""', "--threads 0", "--threads: expected a whole number of at least 1"),
         (workflow(parents="b"), "--processors 1", "cycle: 'b' -> 'b'"),
         (workflow(parents="z"), "--processors 1", "tasks[2].parents[0] names the unknown task 'z'"),

@@ -212,3 +212,42 @@ def test_the_answer_of_data_and_volumes(gridwright, command, answer):
     gridwright.run("report", "out")
     assert answer in page_of(gridwright)["answer"]
     assert answer in page_of(gridwright, "report.html")["answer"]
+
+
+def test_a_change_is_drawn_beside_its_baseline(gridwright):
+    given = (random_jobs(gridwright), "--cores", 40)
+    gridwright.run("simulate", *given, "--out", "before")
+    gridwright.run("simulate", *given, "--set", "cores=48", "--seeds", 2, "--out", "after", "--report", "own.html")
+    assert gridwright.rows("after/baseline.csv") == gridwright.rows("before/jobs.csv")
+    gridwright.run("report", "after", "--out", "folder.html", "--anonymize")
+    assert "b.obama" not in (gridwright.folder / "folder.html").read_text()
+    gridwright.run("simulate", *given, "--set", "cores=48", "--out", "alone")
+    gridwright.run("report", "alone", "before", "--out", "both.html")
+    own, folder, both = (blocks_of(page_of(gridwright, f"{name}.html")) for name in ("own", "folder", "both"))
+    for title in "Utilization", "Queue length":
+        assert [column["label"] for column in own[title]["columns"]][1:] == [
+            "Changed, first seed",
+            "Baseline, first seed",
+        ]
+        assert own[title]["rows"] == folder[title]["rows"] == both[title]["rows"]
+
+
+def test_runs_of_volumes_go_side_by_side(gridwright):
+    scenario = gridwright.root / "examples/volumes.toml"
+    summaries = {
+        name: gridwright.json(
+            "simulate", scenario, "--set", "volumes.runs=1", "--set", f"volumes.pool.node.count={count}", "--out", name
+        )
+        for name, count in [("ten", 10), ("five", 5)]
+    }
+    gridwright.run("report", "ten", "five", "--out", "r.html")
+    blocks = blocks_of(page_of(gridwright))
+    assert [row[:2] for row in blocks["Schedulers"]["rows"]] == [
+        [name, scheduler] for name, summary in summaries.items() for scheduler in summary["schedulers"]
+    ]
+    first = min(summaries["ten"]["schedulers"])
+    assert blocks["Pools in use"]["rows"][-1][1:] == [
+        each["schedulers"][first]["share_in_use"] for each in summaries.values()
+    ]
+    gridwright.run("simulate", random_jobs(gridwright), "--cores", 40, "--out", "jobs")
+    assert "all of jobs or all of volumes" in gridwright.error("report", "jobs", "ten")

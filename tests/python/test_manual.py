@@ -1,16 +1,21 @@
 """The notebook, the examples and the manual's Python all run, and the stubs are true."""
 
+import inspect
 import re
 import runpy
+import subprocess
 from pathlib import Path
 
 import nbclient
 import nbformat
 import pytest
+from conftest import PROGRAM
 
+import gridwright
 from gridwright import _core
 
 ROOT = Path(__file__).resolve().parents[2]
+PAGES_WITH_PYTHON = [page for page in sorted(ROOT.glob("docs/*.md")) if "```python" in page.read_text()]
 
 
 def test_the_notebook_runs_and_shows_a_report(tmp_path, monkeypatch):
@@ -28,11 +33,21 @@ def test_an_example_runs(script, capsys):
     assert len(capsys.readouterr().out.splitlines()) >= 2
 
 
-@pytest.mark.parametrize("page", ["python.md", "policies.md", "actors.md"])
+@pytest.mark.parametrize("page", PAGES_WITH_PYTHON, ids=lambda page: page.name)
 def test_the_python_of_a_page_runs(page):
-    blocks = re.findall(r"^```python\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.DOTALL | re.MULTILINE)
+    blocks = re.findall(r"^```python\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
     assert blocks
     exec("\n".join(blocks), {})
+
+
+@pytest.mark.parametrize("command", ["simulate", "usage", "sweep", "tune"])
+def test_the_keywords_are_the_options(command):
+    text = subprocess.run([PROGRAM, command, "--help"], capture_output=True, text=True, check=True).stdout
+    only_for_printing = {"format", "report", "anonymize", "show", "allocations"}
+    keywords = {
+        name.rstrip("_").replace("_", "-") for name in inspect.signature(getattr(gridwright, command)).parameters
+    }
+    assert keywords - {"inputs"} == set(re.findall(r"^  --([\w-]+)", text, re.MULTILINE)) - only_for_printing
 
 
 def test_the_stub_declares_what_the_module_has():

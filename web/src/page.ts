@@ -20,6 +20,8 @@ export interface Data {
   note?: string;
   axis?: string;
   wide?: boolean;
+  /** A line goes on over rows in which it has no value. */
+  bridged?: boolean;
   stacked?: boolean;
   steps?: boolean;
   points?: boolean;

@@ -357,15 +357,27 @@ describe("the modeller's page", { skip: !chromiumPath && "there is no Chromium" 
     assert.deepEqual(faults, []);
   });
 
-  test("sets side by side the reports of a model that has no comparison", async () => {
+  test("compares runs of volumes in one report", async () => {
     const { page, faults } = await startFrom("Volumes");
     await press(page, "Run");
     await page.locator("iframe").waitFor();
     await press(page, "Model");
     await field(page, "volumes/pool/0/count").fill("5");
     await press(page, "Run");
-    await page.frameLocator("iframe").nth(1).getByRole("heading", { name: "of 5 pools" }).waitFor();
-    await page.frameLocator("iframe").first().getByRole("heading", { name: "of 10 pools" }).waitFor();
+    await page.frameLocator("iframe").getByText("2 runs side by side").first().waitFor();
+    assert.equal(await page.locator("iframe").count(), 1);
+    assert.deepEqual(faults, []);
+  });
+
+  test("opens a scenario with invalid values, and marks them", async (context) => {
+    write("faulty.toml", 'cores = -4\nworkload.file = "jobs.csv"\nscheduler.policy = "esay"\n');
+    const { child, address } = await startModeller("faulty.toml");
+    context.after(() => child.kill());
+    const { page, faults } = await visit(browser, address);
+    await page.getByText("'-4' is not a whole number").first().waitFor();
+    await page.getByRole("button", { name: /^Policy/ }).click();
+    assert.equal(await field(page, "scheduler/policy").inputValue(), "esay");
+    await page.locator('[id="remark/scheduler/policy"]').getByText("did you mean 'easy'?").waitFor();
     assert.deepEqual(faults, []);
   });
 

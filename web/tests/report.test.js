@@ -165,4 +165,12 @@ describe("a report", { skip: !chromiumPath && "there is no Chromium" }, () => {
     const overflows = (all) => all.filter((part) => part.scrollWidth > part.clientWidth + 1).length;
     assert.equal(await page.locator("html, .rows, .card").evaluateAll(overflows), 0);
   });
+
+  test("shows every column of a comparison on a phone", async () => {
+    const change = "simulate examples/slurm/site.toml --set config.PriorityWeightAge=9000 --seeds 2";
+    gridwright(folder, ...change.split(" "), "--report", "phone.html");
+    const { page } = await open("phone.html", { viewport: { width: 360, height: 740 } });
+    const table = page.locator(".rows", { has: page.getByRole("columnheader", { name: "Noise" }) }).first();
+    assert.ok(await table.evaluate((rows) => rows.scrollWidth <= rows.clientWidth));
+  });
 });

@@ -53,6 +53,12 @@ std::vector<std::string_view> grouping_keys() {
   return {"user", "group", "account", "queue", "qos", "cluster", "site", "state", "size"};
 }
 
+std::string grouping_key(std::string_view typed) {
+  if (equal_ignoring_case(typed, "date")) return "day";
+  const JobColumn* column = is_one_of(typed, "job size") ? nullptr : find_job_column(typed);
+  return column != nullptr ? std::string(column->name) : to_lower(typed);
+}
+
 Groups group_jobs(const JobTable& jobs, std::string_view key) {
   const std::vector<std::string_view> keys = grouping_keys();
   if (!contains(keys, key)) throw InputError("cannot group by {}; {}", quote(key), suggest(key, keys));

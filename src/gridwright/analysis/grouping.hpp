@@ -18,6 +18,9 @@ struct Groups {
 /// What jobs can be grouped by: the columns that name something, `state`, and `size` in powers of two of cores.
 std::vector<std::string_view> grouping_keys();
 
+/// A key as people type it, such as `Partition`, by its own name: `queue`.
+std::string grouping_key(std::string_view typed);
+
 /// Throws InputError for an unknown key.
 Groups group_jobs(const JobTable& jobs, std::string_view key);
 

@@ -109,7 +109,9 @@ Scope Scope::inheriting(const Scope& outer) const {
 
 InputError Scope::error(std::string_view name, std::string_view cause) const {
   const Settings& setting = node(name);
-  return {setting.is_given_ ? setting.place() : table_->place(), "{}: {}", printable(setting.key()), cause};
+  const Place& place = setting.is_given_ ? setting.place() : table_->place();
+  if (place.source == "--" + setting.key()) return {place, "{}", cause};
+  return {place, "{}: {}", printable(setting.key()), cause};
 }
 
 }  // namespace gridwright

@@ -35,8 +35,16 @@ std::optional<double> parse_as(SettingType type, std::string_view value) {
   }
 }
 
+std::string hyphenated(std::string_view word) {
+  std::string spelt(word);
+  std::ranges::replace(spelt, '_', '-');
+  return spelt;
+}
+
 std::string bounds_of(const Setting& setting) {
-  const auto shown = [](double bound) { return format_number(bound, bound == std::trunc(bound) ? 0 : 3); };
+  const auto shown = [](double bound) {
+    return bound == std::trunc(bound) ? format_number(bound) : fmt::format("{}", bound);
+  };
   const bool has_most = std::isfinite(setting.most);
   if (setting.must_be_positive) return has_most ? " above 0, up to " + shown(setting.most) : " above 0";
   if (has_most && std::isfinite(setting.least)) return " from " + shown(setting.least) + " to " + shown(setting.most);
@@ -44,22 +52,42 @@ std::string bounds_of(const Setting& setting) {
   return goes_without_saying ? "" : " of at least " + shown(setting.least);
 }
 
-void describe_group(const Setting& group, const std::string& prefix, std::string& page) {
-  std::string rows;
+/// What may be typed, without the units' examples and the bounds that only keep sums finite.
+std::string brief_expectation(Setting setting) {
+  constexpr double vast = 1e12;
+  if (setting.most >= vast) setting.most = std::numeric_limits<double>::infinity();
+  if (setting.least <= -vast) setting.least = any_sign;
+  std::string words = setting.expectation();
+  if (setting.type == duration) words.resize(words.find(", such as"));
+  return (setting.is_list ? "a list, each " : "") + words +
+         (setting.unit.empty() ? "" : fmt::format(" ({})", setting.unit));
+}
+
+/// A group whose help says that it is as another is described there.
+bool repeats_another(const Setting& group) { return group.help.starts_with("As "); }
+
+/// Neighbours of which the same is said share a row.
+std::string rows_of(const Setting& group) {
+  std::vector<std::pair<std::string, std::string>> rows;
   for (const Setting& setting : group.members) {
-    if (setting.is_group()) continue;
+    if (setting.is_group() ? !repeats_another(setting) : group.type == entries && setting.name == "name") continue;
     const std::string fallback = setting.fallback.empty() ? "" : fmt::format("`{}`", setting.fallback);
-    const std::string unit = setting.unit.empty() ? "" : fmt::format(" ({})", setting.unit);
-    rows += fmt::format("| `{}` | {}{}{} | {} | {} |\n", setting.name, setting.is_list ? "a list, each " : "",
-                        setting.expectation(), unit, fallback, setting.help);
+    std::string cells = fmt::format("{} | {} | {}", brief_expectation(setting), fallback, setting.help);
+    if (rows.empty() || rows.back().second != cells) rows.emplace_back("", std::move(cells));
+    rows.back().first += fmt::format("{}`{}`", rows.back().first.empty() ? "" : ", ", setting.name);
   }
-  if (!rows.empty()) page += "\n| Key | Value | Default | Meaning |\n|---|---|---|---|\n" + rows;
+  std::string text = rows.empty() ? "" : "\n| Key | Value | Default | Meaning |\n|---|---|---|---|\n";
+  for (const auto& [keys, cells] : rows) text += fmt::format("| {} | {} |\n", keys, cells);
+  return text;
+}
+
+void describe_group(const Setting& group, const std::string& prefix, std::string& page) {
+  page += rows_of(group);
   for (const Setting& setting : group.members) {
-    if (!setting.is_group()) continue;
+    if (!setting.is_group() || repeats_another(setting)) continue;
     const std::string key = prefix + std::string(setting.name) + (setting.type == entries ? ".NAME" : "");
     page += fmt::format("\n{} `{}`\n\n{}\n", prefix.empty() ? "##" : "###", key, setting.help);
-    // A group that also stands at the top is described there.
-    if (!setting.help.starts_with("As at the top")) describe_group(setting, key + ".", page);
+    describe_group(setting, key + ".", page);
   }
 }
 
@@ -82,8 +110,9 @@ double Setting::to_number(std::string_view text) const {
 
 std::string Setting::checked(std::string_view text) const {
   if (type == choice) {
+    if (std::ranges::count(choices, text) > 0) return std::string(text);
     for (const std::string_view option : choices) {
-      if (equal_ignoring_case(option, trim(text))) return std::string(option);
+      if (equal_ignoring_case(hyphenated(option), hyphenated(trim(text)))) return std::string(option);
     }
     if (!choices.empty() && choices.back() == any_name) return std::string(text);
     throw InputError("unknown value {}; {}", quote(text), suggest(text, choices));

@@ -29,23 +29,27 @@ std::vector<std::string> split_key(std::string_view key) {
   return names;
 }
 
-void collect_keys(const Setting& group, const std::string& prefix, std::vector<std::string>& keys) {
-  for (const Setting& member : group.members) {
-    keys.push_back(prefix + std::string(member.name));
-    collect_keys(member, keys.back() + (member.type == SettingType::entries ? ".NAME." : "."), keys);
-  }
+/// The keys below a group whose declarations match, from the shallowest. Those within entries count only if no other
+/// does.
+template <class Predicate>
+std::vector<std::string> keys_where(const Setting& group, Predicate matches) {
+  std::vector<std::string> keys;
+  const auto collect = [&](const auto& self, const Setting& table, const std::string& prefix) -> void {
+    for (const Setting& member : table.members) {
+      const std::string key = prefix + std::string(member.name);
+      if (matches(member)) keys.push_back(key);
+      self(self, member, key + (member.type == SettingType::entries ? ".NAME." : "."));
+    }
+  };
+  collect(collect, group, "");
+  std::ranges::stable_sort(keys, {}, [](const std::string& key) { return std::ranges::count(key, '.'); });
+  const auto is_in_entry = [](const std::string& key) { return key.find(".NAME.") != std::string::npos; };
+  if (!std::ranges::all_of(keys, is_in_entry)) std::erase_if(keys, is_in_entry);
+  return keys;
 }
 
-/// Prefers a deeper setting of exactly that name: `policy` is `scheduler.policy`.
-std::string suggest_member(const Setting& group, std::string_view name) {
-  std::vector<std::string> keys;
-  collect_keys(group, "", keys);
-  std::erase_if(keys, [ending = "." + std::string(name)](const std::string& key) { return !key.ends_with(ending); });
-  if (!keys.empty()) return fmt::format("did you mean '{}'?", *std::ranges::min_element(keys, {}, &std::string::size));
-  std::vector<std::string_view> names;
-  names.reserve(group.members.size());
-  for (const Setting& member : group.members) names.push_back(member.name);
-  return suggest(name, names);
+std::vector<std::string> keys_with_choice(const Setting& group, std::string_view value) {
+  return keys_where(group, [value](const Setting& setting) { return std::ranges::count(setting.choices, value) > 0; });
 }
 
 std::string absolute_path(const std::string& path, const std::string& folder) {
@@ -54,6 +58,17 @@ std::string absolute_path(const std::string& path, const std::string& folder) {
 }
 
 }  // namespace
+
+std::string checked_value(const Setting& root, const Setting& setting, std::string_view value) {
+  try {
+    return setting.checked(value);
+  } catch (const InputError&) {
+    const std::vector<std::string> homes = keys_with_choice(root, value);
+    if (homes.empty() || setting.type != SettingType::choice) throw;
+    throw InputError("unknown value {}, which is a choice of {}; here, {}", quote(value), join(homes, " and "),
+                     suggest(value, setting.choices));
+  }
+}
 
 Settings::Child::Child(Settings child) : node(std::make_unique<Settings>(std::move(child))) {}
 
@@ -69,6 +84,40 @@ Settings* Settings::find(std::string_view name) const {
   return found == positions_.end() ? nullptr : children_[found->second].node.get();
 }
 
+/// Prefers a deeper setting of exactly that name: `policy` is `scheduler.policy`.
+std::string Settings::remedy_for_member(std::string_view name, const Place& place) const {
+  const std::string prefix = key_.empty() ? "" : printable(key_) + ".";
+  const std::vector<std::string> deeper =
+      keys_where(*declaration_, [name](const Setting& setting) { return setting.name == name; });
+  if (!deeper.empty()) {
+    const std::string key = prefix + *std::ranges::min_element(deeper, {}, &std::string::size);
+    const std::size_t entry = key.rfind(".NAME.");
+    const bool needs_heading = place.line > 0 && entry != std::string::npos && key.find(".NAME.") == entry;
+    return needs_heading ? fmt::format("it goes under [[{}]]", key.substr(0, entry))
+                         : fmt::format("did you mean '{}'?", key);
+  }
+  std::vector<std::string_view> names;
+  names.reserve(declaration_->members.size());
+  for (const Setting& member : declaration_->members) names.push_back(member.name);
+  std::string nearest = suggest(name, names);
+  // Other programs' keys have capitals, and ours have none.
+  const auto open = std::ranges::find(declaration_->members, SettingType::open, &Setting::type);
+  if (nearest.ends_with('?') || open == declaration_->members.end() || to_lower(name) == name) return nearest;
+  return fmt::format("did you mean {}?", quote(fmt::format("{}{}.{}", prefix, open->name, name)));
+}
+
+/// For a value that was given to a group.
+std::string Settings::remedy_for_value(std::string_view value) const {
+  const std::string key = printable(key_);
+  if (is_entry_ && declaration_->member(name_) != nullptr)
+    return fmt::format("name the entry first, as in {}NAME.{}", key.substr(0, key.size() - name_.size()), name_);
+  std::string_view example = "KEY";
+  for (const Setting& member : declaration_->members) example = member.is_group() ? example : member.name;
+  const std::vector<std::string> homes = keys_with_choice(*declaration_, value);
+  if (!homes.empty()) example = homes.front();
+  return fmt::format("set a key in it, such as {}{}.{}", key, is_entry_list() ? ".NAME" : "", example);
+}
+
 Settings& Settings::child(std::string_view name, const Place& place) {
   Settings* node = find(name);
   if (node == nullptr) {
@@ -80,10 +129,11 @@ Settings& Settings::child(std::string_view name, const Place& place) {
     if (std::cmp_greater_equal(std::ranges::count(key, '.'), most_key_parts))
       throw InputError(place, "the key {} has more than {} parts", quote(key), most_key_parts);
     if (declaration == nullptr) {
-      throw InputError(place, "unknown key {}; {}", quote(key), suggest_member(*declaration_, name));
+      throw InputError(place, "unknown key {}; {}", quote(key), remedy_for_member(name, place));
     }
     positions_.emplace(name, children_.size());
     node = children_.emplace_back(Settings(*declaration)).node.get();
+    node->root_ = root_;
     node->name_ = name;
     node->key_ = key;
     node->is_entry_ = is_entry_list();
@@ -98,17 +148,17 @@ Settings& Settings::child(std::string_view name, const Place& place) {
 void Settings::assign(std::vector<std::string> values, const Place& place, const std::string& folder) {
   const Setting& setting = *declaration_;
   if (setting.is_group() && (setting.type != SettingType::open || key_ == setting.name)) {
-    const std::string_view example = setting.members.empty() ? "KEY" : setting.members.back().name;
-    throw InputError(place, "{0} is {1}, not a value; set a key in it, such as {0}{2}.{3}", printable(key_),
-                     is_entry_ ? "a table" : setting.expectation(), is_entry_list() ? ".NAME" : "", example);
+    throw InputError(place, "{} is {}, not a value; {}", printable(key_), is_entry_ ? "a table" : setting.expectation(),
+                     remedy_for_value(values.empty() ? "" : values.front()));
   }
   if (!setting.is_list && values.size() != 1)
     throw InputError(place, "{} takes one value, not a list", printable(key_));
   for (std::string& value : values) {
     try {
-      value = setting.type == SettingType::path ? absolute_path(value, folder) : setting.checked(value);
+      value = setting.type == SettingType::path ? absolute_path(value, folder) : checked_value(*root_, setting, value);
     } catch (const InputError& fault) {
-      throw InputError(place, "{}: {}", printable(key_), fault.what());
+      const std::string subject = place.source == "--" + key_ ? "" : printable(key_) + ": ";
+      throw InputError(place, "{}{}", subject, fault.what());
     }
   }
   values_ = std::move(values);

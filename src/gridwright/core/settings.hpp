@@ -19,7 +19,7 @@ namespace gridwright {
 class Settings {
  public:
   /// An empty tree. The declaration must outlive it.
-  explicit Settings(const Setting& root) : declaration_(&root) {}
+  explicit Settings(const Setting& root) : declaration_(&root), root_(&root) {}
 
   [[nodiscard]] const Setting& declaration() const { return *declaration_; }
   [[nodiscard]] const std::string& name() const { return name_; }
@@ -67,9 +67,12 @@ class Settings {
   };
 
   [[nodiscard]] Settings* find(std::string_view name) const;
+  [[nodiscard]] std::string remedy_for_member(std::string_view name, const Place& place) const;
+  [[nodiscard]] std::string remedy_for_value(std::string_view value) const;
   void remove(std::string_view name, const Place& place);
 
   const Setting* declaration_;
+  const Setting* root_;  ///< Of the whole tree, for messages that point to another key.
   std::string name_;
   std::string key_;
   Place place_;
@@ -80,5 +83,8 @@ class Settings {
   std::vector<Child> children_;
   std::map<std::string, std::size_t, std::less<>> positions_;
 };
+
+/// As `Setting::checked`. If the value is a choice of other keys under `root`, the message names them.
+std::string checked_value(const Setting& root, const Setting& setting, std::string_view value);
 
 }  // namespace gridwright

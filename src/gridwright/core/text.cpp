@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <tuple>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -125,10 +126,16 @@ std::string suggest(std::string_view unknown, std::span<const std::string_view> 
   constexpr std::size_t longest_compared = 200;
   if (valid.empty()) return "there is none";
   const auto distance = [&](std::string_view name) { return edit_distance(unknown.substr(0, longest_compared), name); };
-  const std::string_view nearest = *std::ranges::min_element(valid, {}, distance);
-  if (distance(nearest) <= std::max(nearest.size(), unknown.size()) * 2 / 5) {
-    return fmt::format("did you mean {}?", quote(nearest));
-  }
+  // A slip seldom hits the first letter: `cpu_hour` is meant for `core_hour` rather than `gpu_hour`.
+  const auto stem = [](std::string_view name) { return name.substr(name.starts_with("--") ? 2 : 0); };
+  const auto rank = [&](std::string_view name) {
+    const std::size_t edits = distance(name);
+    const bool is_far = edits > std::max(stem(name).size(), stem(unknown).size()) * 2 / 5;
+    const bool begins_otherwise = !equal_ignoring_case(stem(name).substr(0, 1), stem(unknown).substr(0, 1));
+    return std::tuple(is_far, edits + (begins_otherwise ? 2 : 0), begins_otherwise);
+  };
+  const std::string_view nearest = *std::ranges::min_element(valid, {}, rank);
+  if (!std::get<0>(rank(nearest))) return fmt::format("did you mean {}?", quote(nearest));
   const std::string listed = printable(join(valid.first(std::min(valid.size(), most_listed)), ", "));
   return fmt::format("choose from {}{}", listed, valid.size() > most_listed ? ", ..." : "");
 }

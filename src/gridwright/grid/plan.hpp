@@ -71,6 +71,9 @@ class Plan {
   /// The sites by what the first of the jobs would cost there.
   [[nodiscard]] std::span<const std::uint32_t> cheapest_first();
 
+  /// The most that a job can cost at a site.
+  [[nodiscard]] double cost(const JobNeed& need, std::uint32_t site) { return offer(site).cost(need); }
+
   /// When a job would be back from a site, after all that is planned there.
   [[nodiscard]] Time finish(const JobNeed& need, std::uint32_t site);
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include <gridwright/core/error.hpp>
@@ -8,6 +9,33 @@
 #include <gridwright/options/arguments.hpp>
 
 namespace gridwright {
+namespace {
+
+/// Options that other programs, or other commands, have taught people to type.
+struct Habit {
+  std::string_view typed;
+  std::string_view needs;  ///< The option that the remedy uses.
+  std::string_view remedy;
+};
+
+constexpr auto habits = std::to_array<Habit>({
+    {"--start --starttime --since --begin -S", "from", "did you mean '--from'?"},
+    {"--end --endtime --until -E", "to", "did you mean '--to'?"},
+    {"--group-by --per", "by", "did you mean '--by'?"},
+    {"--timezone --zone", "tz", "did you mean '--tz'?"},
+    {"--partition", "queue", "did you mean '--queue'?"},
+    {"--project", "account", "did you mean '--account'?"},
+    {"--output -o", "out", "did you mean '--out'?"},
+    {"--out --output -o", "format", "redirect the result, as in --format csv > FILE"},
+    {"--csv --json", "format", "give --format csv or --format json"},
+    {"--nodes", "config", "add nodes with --set nodes.new.like=NODE --set nodes.new.count=N, or give --cores"},
+    {"--strategy --broker", "config", "give --set broker.strategy=NAME"},
+    {"--user --group --account --queue --partition --qos", "filter", "give a --filter, such as 'user = alice'"},
+    {"--vary", "config", "'gridwright sweep' and 'gridwright tune' vary settings"},
+    {"--config", "route", "give the configuration files as inputs"},
+});
+
+}  // namespace
 
 std::optional<std::string> Arguments::value(std::string_view option) const {
   const auto found = options.find(option);
@@ -47,6 +75,23 @@ std::size_t count_option(const Arguments& arguments, std::string_view option, st
   return count;
 }
 
+std::optional<double> quantity_option(const Arguments& arguments, std::string_view option,
+                                      const std::function<std::optional<double>(std::string_view)>& parse,
+                                      std::string_view expected, double least, double most) {
+  const std::optional<std::string> typed = arguments.value(option);
+  if (!typed) return std::nullopt;
+  const std::optional<double> value = parse(*typed);
+  if (!value || *value < least || *value > most)
+    throw InputError("--{}: expected {}, not {}", option, expected, quote(*typed));
+  return value;
+}
+
+std::optional<double> parse_share(std::string_view text) {
+  const bool is_percent = text.ends_with('%');
+  const std::optional<double> number = parse_number(trim(text.substr(0, text.size() - (is_percent ? 1 : 0))));
+  return number ? std::optional(*number / (is_percent ? 100 : 1)) : number;
+}
+
 std::size_t threads_of(const Arguments& arguments) {
   constexpr std::size_t most_threads = 1024;
   return count_option(arguments, threads_option.name, 0, 1, most_threads);
@@ -57,7 +102,11 @@ void check_option(std::string_view command, std::string_view name, std::span<con
   for (const Option& option : options) known.push_back(fmt::format("--{}", option.name));
   if (contains(known, name)) return;
   const std::vector<std::string_view> names(known.begin(), known.end());
-  throw InputError("{} has no option {}; {}", command, quote(name), suggest(name, names));
+  const auto* const habit = std::ranges::find_if(habits, [&](const Habit& each) {
+    return is_one_of(name, each.typed) && std::ranges::count(options, each.needs, &Option::name) > 0;
+  });
+  throw InputError("{} has no option {}; {}", command, quote(name),
+                   habit != habits.end() ? std::string(habit->remedy) : suggest(name, names));
 }
 
 }  // namespace gridwright

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <span>
@@ -40,6 +41,15 @@ struct Arguments {
 std::size_t count_option(const Arguments& arguments, std::string_view option, std::size_t otherwise,
                          std::size_t least = 1, std::size_t most = std::size_t{1} << 53);
 
+/// An option's number as `parse` reads it, from `least` to `most`. `expected` says that in words. Throws InputError.
+std::optional<double> quantity_option(const Arguments& arguments, std::string_view option,
+                                      const std::function<std::optional<double>(std::string_view)>& parse,
+                                      std::string_view expected, double least, double most);
+
+/// `0.03` or `3%`.
+std::optional<double> parse_share(std::string_view text);
+
+inline constexpr Option seed_option{"seed", "N", "Decides every random draw; 1 by default"};
 inline constexpr Option threads_option{"threads", "N", "Threads to use; by default every core, or one per MPI rank"};
 
 /// 0 if `--threads` was not given.

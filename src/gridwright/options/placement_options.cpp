@@ -6,24 +6,16 @@
 namespace gridwright {
 namespace {
 
-/// The value of an option that `parse` reads, which must be at least `least`.
-template <class Parse>
-std::optional<double> quantity(const Arguments& arguments, std::string_view option, Parse parse,
-                               std::string_view expected, double least = 0) {
-  const std::optional<std::string> typed = arguments.value(option);
-  if (!typed) return std::nullopt;
-  const std::optional<double> value = parse(*typed);
-  if (!value || *value < least || *value > largest_cost)
-    throw InputError("--{}: expected {}, not {}", option, expected, quote(*typed));
-  return value;
+std::optional<double> quantity(const Arguments& arguments, std::string_view option,
+                               std::optional<double> (*parse)(std::string_view), std::string_view expected,
+                               double least = 0) {
+  return quantity_option(arguments, option, parse, expected, least, largest_cost);
 }
 
 /// A bare 3 could mean 3% or 300%.
-std::optional<double> parse_share(std::string_view text) {
-  const bool is_percent = text.ends_with('%');
-  const std::optional<double> number = parse_number(trim(text.substr(0, text.size() - (is_percent ? 1 : 0))));
-  if (!number || (!is_percent && *number >= 1)) return std::nullopt;
-  return *number / (is_percent ? 100 : 1);
+std::optional<double> parse_imbalance(std::string_view text) {
+  const std::optional<double> share = parse_share(text);
+  return share < 1 || text.ends_with('%') ? share : std::nullopt;
 }
 
 ProblemOptions problem_options_of(const Arguments& arguments) {
@@ -36,8 +28,8 @@ ProblemOptions problem_options_of(const Arguments& arguments) {
       .is_directed = arguments.has("directed"),
       .processors = arguments.value("processors"),
       .bandwidth = quantity(arguments, "bandwidth", bytes_a_second, "a positive rate such as 10Gbps", 1e-30),
-      .latency = quantity(arguments, "latency", parse_duration, "a time such as 0.1ms"),
-      .imbalance = quantity(arguments, "imbalance", parse_share, "a share such as 3% or 0.03"),
+      .latency = quantity(arguments, "latency", parse_duration, "a duration such as 0.1ms"),
+      .imbalance = quantity(arguments, "imbalance", parse_imbalance, "a share such as 3% or 0.03"),
       .traffic_weight = quantity(arguments, "comm-weight", parse_number, "a number of at least 0")};
   if (arguments.has("minimize")) {
     const bool is_total = arguments.choice("minimize", {"total", "bottleneck", "makespan"}) == 0;
@@ -62,7 +54,7 @@ PlaceSettings place_settings_of(const Arguments& arguments) {
   search.population = count_option(arguments, "population", 0, 2, most_members);
   search.brood = count_option(arguments, "brood", 0, 1, most_members);
   settings.threshold = count_option(arguments, "threshold", 0);
-  settings.time = quantity(arguments, "time", parse_duration, "a time such as 0.5s or 2m").value_or(forever);
+  settings.time = quantity(arguments, "time", parse_duration, "a duration such as 0.5s or 2m").value_or(forever);
   return settings;
 }
 
@@ -85,10 +77,10 @@ std::vector<Option> placement_options() {
       {"as", "etc|qaplib|ctap|metis|bpp|vbp", "The format of a file of bare numbers"},
       {"method", "NAME",
        "auto, mincut, exact, merge, min-min, max-min, sufferage, heft, cpop, cinder, ffd, bfd, local, ga, or all"},
-      {"time", "TIME", "Stop each method after this long; without any limit, after 5s or when it stalls"},
+      {"time", "DURATION", "Stop each method after this long; without any limit, after 5s or when it stalls"},
       {"evaluations", "N", "Stop after so many candidates, with the same answer on any number of threads or ranks"},
       {"stall", "N", "Stop after so many candidates in a row that are no better"},
-      {"seed", "N", "The seed of the random numbers; 1 by default"},
+      seed_option,
       threads_option,
       {"parallel", "FORM", "master-worker (the default), islands or two-level"},
       {"islands", "N", "How many islands; 4 by default"},
@@ -104,7 +96,7 @@ std::vector<Option> placement_options() {
        "complete:64, mesh:8x8, torus:4x4x4 or tree:4x4x4; for a workflow, speeds (1,1,2), a file or a scenario"},
       {"imbalance", "SHARE", "How far a graph's processors may exceed the mean load; 3% by default"},
       {"bandwidth", "RATE", "Between the processors of a workflow; 1Gbps by default"},
-      {"latency", "TIME", "Between the processors of a workflow; 0 by default"},
+      {"latency", "DURATION", "Between the processors of a workflow; 0 by default"},
       {"recorded-speed", "X", "The platform speed at which a workflow's run times hold; its lowest by default"},
       {"pools", "FILE", "Cinder's reply to get_pools; the input then holds volumes"},
       {"volume-types", "FILE", "The extra specs of each volume type, as JSON"},

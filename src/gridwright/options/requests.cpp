@@ -1,3 +1,6 @@
+#include <limits>
+
+#include <gridwright/analysis/grouping.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/log_reader.hpp>
@@ -33,21 +36,6 @@ Criterion objective_of(const Arguments& arguments) {
   return {std::string(trim(arguments.value(is_maximized ? "maximize" : "minimize").value_or(""))), is_maximized};
 }
 
-double training_share(const std::string& typed) {
-  const bool is_percent = typed.ends_with('%');
-  const double share =
-      parse_number(typed.substr(0, typed.size() - (is_percent ? 1 : 0))).value_or(0) / (is_percent ? 100 : 1);
-  if (share <= 0 || share > 1)
-    throw InputError("--train: {} is not a share above 0 and up to 1, such as 0.5 or 70%", quote(typed));
-  return share;
-}
-
-Seconds search_time(const std::string& typed) {
-  const Seconds time = parse_duration(typed).value_or(0);
-  if (time <= 0) throw InputError("--time: {} is not a duration above 0, such as 90s or 2h", quote(typed));
-  return time;
-}
-
 }  // namespace
 
 SimulateOptions simulate_options_of(const Arguments& arguments, std::size_t usual_seeds) {
@@ -56,10 +44,12 @@ SimulateOptions simulate_options_of(const Arguments& arguments, std::size_t usua
                           .seeds = count_option(arguments, "seeds", usual_seeds, 1, most_seeds),
                           .is_audited = arguments.has("audit"),
                           .folder = arguments.value("out")};
-  for (std::string& key : options.by) key = to_lower(key);
+  for (std::string& key : options.by) key = grouping_key(key);
   if (options.seeds > 0) options.baseline = baseline_of(arguments);
   if (!options.baseline && arguments.has("seeds"))
-    throw InputError("--seeds compares a change with the baseline; make one with --set");
+    throw InputError(
+        "--seeds compares a change with the baseline; make one with --set, or for the spread of one scenario use "
+        "'gridwright sweep --seeds'");
   return options;
 }
 
@@ -80,11 +70,7 @@ UsageRequest usage_request_of(const Arguments& arguments, std::vector<std::strin
   for (const Option& option : usage_name_options) {
     if (!given(arguments, option.name).empty()) request.only.emplace(option.name, arguments.items(option.name));
   }
-  if (const std::string top = given(arguments, "top"); !top.empty()) {
-    const std::int64_t count = parse_integer(top).value_or(0);
-    if (count < 1) throw InputError("--top: {} is not a whole number above 0", quote(top));
-    request.top = count;
-  }
+  if (arguments.has("top")) request.top = count_option(arguments, "top", 0);
   if (arguments.has("allocations") && request.rates_file.empty()) throw InputError("--allocations needs --rates");
   return request;
 }
@@ -116,8 +102,13 @@ TuneRequest tune_request_of(const Arguments& arguments) {
                       .evaluations = count_option(arguments, "evaluations", 0, 1, 1'000'000),
                       .is_audited = arguments.has("audit"),
                       .folder = arguments.value("out")};
-  if (const auto typed = arguments.value("time")) request.time = search_time(*typed);
-  if (const auto typed = arguments.value("train")) request.train = training_share(*typed);
+  constexpr double above_0 = std::numeric_limits<double>::min();
+  if (const auto time =
+          quantity_option(arguments, "time", parse_duration, "a duration above 0, such as 90s or 2h", above_0, forever))
+    request.time = *time;
+  if (const auto share = quantity_option(arguments, "train", parse_share,
+                                         "a share above 0 and up to 1, such as 0.5 or 70%", above_0, 1))
+    request.train = *share;
   request.slices = count_option(arguments, "slices", request.slices, 0, 100);
   request.seeds = count_option(arguments, "seeds", request.seeds, 2, 1000);
   return request;

@@ -25,20 +25,19 @@ constexpr auto scenario_shorthands = std::to_array<Shorthand>({
     {{"policy", "NAME", "fcfs, easy, conservative, maui or slurm; by default that of --config, else easy"},
      "scheduler.policy"},
     {{"cores", "N", "The machine's size; by default what the log states, else its peak use"}, "cores"},
-    {{"from", "TIME", "Measure the jobs submitted at or after this date or time"}, "workload.from"},
-    {{"to", "TIME", "And before this one"}, "workload.to"},
+    {{"from", "DATE", "Measure the jobs submitted from this date, or time on the log's clock such as 7d"},
+     "workload.from"},
+    {{"to", "DATE", "Up to this one, which is left out"}, "workload.to"},
     {{"filter", "CONDITION", "Keep the jobs that match, such as 'user = alice and cores >= 64'"}, "workload.filter"},
-    {{"seed", "N", "Decides every random draw; 1 by default"}, "seed"},
+    {seed_option, "seed"},
 });
 
-constexpr Option config_option{"config", "FILE",
-                               "A file of the scheduler's own configuration, such as maui.cfg or slurm.conf", true};
+constexpr Option config_option{
+    "config", "FILE", "A file of the scheduler's own configuration, such as slurm.conf; once for each file", true};
 constexpr Option set_option{"set", "KEY=VALUE", "Change a setting; 'gridwright settings' lists them", true};
 
 std::vector<Option> with(std::span<const Shorthand> shorthands, std::vector<Option> more) {
-  for (auto shorthand = shorthands.rbegin(); shorthand != shorthands.rend(); ++shorthand) {
-    more.insert(more.begin(), shorthand->option);
-  }
+  for (const Shorthand& shorthand : shorthands) more.push_back(shorthand.option);
   return more;
 }
 
@@ -52,13 +51,13 @@ void apply(std::span<const Shorthand> shorthands, const Arguments& arguments, Se
 }  // namespace
 
 std::vector<Option> with_log_options(std::vector<Option> more) {
-  more.insert(more.begin(), set_option);
+  more.push_back(set_option);
   return with(log_shorthands, std::move(more));
 }
 
 std::vector<Option> with_scenario_options(std::vector<Option> more) {
-  more.insert(more.begin(), config_option);
-  return with(scenario_shorthands, with_log_options(std::move(more)));
+  more.push_back(config_option);
+  return with_log_options(with(scenario_shorthands, std::move(more)));
 }
 
 std::vector<std::pair<std::string, std::string>> assignments_of(const Arguments& arguments) {

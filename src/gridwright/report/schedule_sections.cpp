@@ -94,6 +94,9 @@ std::vector<Schedule> schedules_of(std::span<const Source> sources) {
     schedules.push_back(
         {sources.size() > 1 ? source.label : own_label, shifted(source.jobs, shift), source.summary["cores"].number()});
   }
+  if (first.baseline.size() > 0)
+    schedules.push_back(
+        {"Baseline, first seed", first.baseline, first.summary["comparison"]["baseline"]["cores"].number()});
   const Datum& logged = first.summary["logged"];
   if (logged.is_null()) return schedules;
   // Under a scaled load, the results no longer have the logged submit times.

@@ -28,7 +28,7 @@ struct Schedule {
   bool is_logged = false;
 };
 
-/// Each source's, and then the log's if it can be set beside them.
+/// Each source's, then the baseline's of a change, and the log's if it can be set beside them.
 std::vector<Schedule> schedules_of(std::span<const Source> sources);
 
 void add_timelines(Page& page, std::span<const Schedule> schedules, const TimeSteps& steps);
@@ -56,7 +56,7 @@ Block convergence_chart(const Datum& search, std::string_view key, std::string_v
 
 /// These make a whole page but for its provenance.
 void describe_simulations(Page& page, std::span<const Source> sources);
-void describe_volumes(Page& page, const Datum& summary);
+void describe_volumes(Page& page, std::span<const Source> sources);
 void describe_sweep(Page& page, const Datum& sweep, bool is_anonymous);
 void describe_tuning(Page& page, const Datum& tuning, bool is_anonymous);
 void describe_placement(Page& page, const Datum& result);

@@ -13,6 +13,13 @@ namespace gridwright {
 
 namespace fs = std::filesystem;
 
+void Source::read_baseline() {
+  std::string text = file("baseline.csv");
+  if (text.empty() || !(summary["comparison"]["baseline"]["jobs"].number() > 0)) return;
+  Input input(label + "/baseline.csv", std::move(text));
+  baseline = read_job_csv(input, {.decimal_mark = '.'}).jobs;
+}
+
 void Source::each_row(std::string_view name, std::string_view names,
                       const std::function<void(const Datum&)>& take) const {
   const std::string text = file(name);

@@ -23,6 +23,10 @@ struct Source {
   /// A name from those files as the report may show it.
   std::function<std::string(std::string_view)> shown = [](std::string_view name) { return std::string(name); };
 
+  JobTable baseline;  ///< Of a change, the jobs without it; filled by `read_baseline`.
+
+  void read_baseline();
+
   /// Gives each row of one of its CSV files as a record. Only the `names` columns are text.
   void each_row(std::string_view name, std::string_view names, const std::function<void(const Datum&)>& take) const;
 };

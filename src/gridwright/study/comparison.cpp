@@ -126,7 +126,7 @@ class Comparison {
     }
   }
 
-  Datum run() {
+  Result run() {
     // A model that draws nothing at random gets its spread from small delays, as real submissions have.
     const std::size_t first_seeds = std::min<std::size_t>(pairs_.size(), 2);
     parallel_for(first_seeds, [&](std::size_t seed) { simulate_pair(seed); });
@@ -147,7 +147,7 @@ class Comparison {
         .set("logged", first["logged"])
         .set("match", std::move(match).verdict());
     for (const std::string_view key : groupings_) findings.set(fmt::format("by_{}", key), by(key));
-    return findings;
+    return {std::move(pairs_[0][0].jobs), std::move(findings)};
   }
 
  private:
@@ -175,8 +175,9 @@ class Comparison {
     for (Result& result : pair) {
       result.summary.set("cut_at_limit", known_or(result.summary["adjusted"]["cut_at_limit"].number(), 0));
       // A job stays in the size that it asked for, whatever it is given.
-      result.jobs.allocated_cores = {};
-      for (const std::string_view key : groupings_) result.summary.set(key, metrics_by(key, result.jobs, {}));
+      JobTable as_asked = result.jobs;
+      as_asked.allocated_cores = {};
+      for (const std::string_view key : groupings_) result.summary.set(key, metrics_by(key, as_asked, {}));
     }
     pairs_[seed] = {Result{std::move(pair[0].jobs), std::move(pair[0].summary)},
                     Result{{}, std::move(pair[1].summary)}};
@@ -243,8 +244,8 @@ Datum match_with_log(const Workload& workload, const JobTable& runs) {
   return std::move(match).verdict();
 }
 
-Datum compare(const Settings& baseline, const Settings& changed, const Log& files, std::size_t seeds,
-              std::span<const std::string> by) {
+Result compare(const Settings& baseline, const Settings& changed, const Log& files, std::size_t seeds,
+               std::span<const std::string> by) {
   return Comparison(baseline, changed, files, seeds, by).run();
 }
 

@@ -7,6 +7,7 @@
 
 #include <gridwright/core/settings.hpp>
 #include <gridwright/model/log.hpp>
+#include <gridwright/study/result.hpp>
 #include <gridwright/study/simulation.hpp>
 
 namespace gridwright {
@@ -24,8 +25,9 @@ Datum match_with_log(const Workload& workload, const JobTable& runs);
 
 /// Runs two scenarios on the same files with each of some seeds. Gives the mean figures as `baseline` and `changed`,
 /// each figure's `difference` with its 95% `noise`, the same for mean waits `by_user`, `by_account`, `by_queue`,
-/// `by_qos`, `by_size` and by any further keys, and the baseline's `match` with the log.
-Datum compare(const Settings& baseline, const Settings& changed, const Log& files, std::size_t seeds,
-              std::span<const std::string> by = {});
+/// `by_qos`, `by_size` and by any further keys, and the baseline's `match` with the log. That is the summary; the jobs
+/// are the baseline's under the first seed.
+Result compare(const Settings& baseline, const Settings& changed, const Log& files, std::size_t seeds,
+               std::span<const std::string> by = {});
 
 }  // namespace gridwright

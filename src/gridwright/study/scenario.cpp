@@ -89,7 +89,10 @@ std::vector<std::string> check_settings_were_used(const Settings& settings) {
   const std::vector<const Settings*> unread = settings.unread();
   for (const Settings* setting : unread) {
     const std::string message = fmt::format("{} has no effect on this model", printable(setting->key()));
-    if (setting->place().line == 0) throw IdleSetting(setting->key(), setting->place(), message + "; leave it out");
+    const std::string remedy = setting->key() == "cores" ? "; leave it out, and change the size under `nodes`, as in "
+                                                           "--set nodes.new.like=NODE --set nodes.new.count=20"
+                                                         : "; leave it out";
+    if (setting->place().line == 0) throw IdleSetting(setting->key(), setting->place(), message + remedy);
     if (notices.size() < most_notices) notices.push_back(setting->place().locate(message));
   }
   if (unread.size() > most_notices) notices.push_back(fmt::format("nor have {} more", unread.size() - most_notices));

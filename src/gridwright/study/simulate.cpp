@@ -4,6 +4,7 @@
 #include <gridwright/analysis/metrics.hpp>
 #include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
+#include <gridwright/formats/job_csv.hpp>
 #include <gridwright/study/comparison.hpp>
 #include <gridwright/study/model.hpp>
 #include <gridwright/study/model_kind.hpp>
@@ -53,8 +54,10 @@ Result simulate(Settings& settings, const SimulateOptions& options) {
   for (const std::string& key : options.by)
     result.summary.set("by_" + key, metrics_by(key, result.jobs, workload->logged));
   if (options.baseline) {
-    result.summary.set("comparison",
-                       compare(*options.baseline, settings, files, options.seeds, options.by).set("changes", changes));
+    Result compared = compare(*options.baseline, settings, files, options.seeds, options.by);
+    result.summary.set("comparison", compared.summary.set("changes", changes));
+    result.files.push_back(
+        {"baseline.csv", [jobs = std::move(compared.jobs)](Output& output) { write_job_csv(jobs, output); }});
   } else if (options.is_matched && workload != nullptr) {
     result.summary.set("match", match_with_log(*workload, result.jobs));
   }

@@ -36,6 +36,22 @@ std::string command_for(const std::string& path) {
   return "gridwright simulate " + shell_word(path.starts_with('-') ? "./" + path : path);
 }
 
+Setting taking_any_value(Setting setting) {
+  if (!setting.is_group() && setting.type != SettingType::path) setting.type = SettingType::text;
+  for (Setting& member : setting.members) member = taking_any_value(std::move(member));
+  return setting;
+}
+
+/// A file with invalid values is opened as it stands, and the check of the form then marks their fields.
+Datum form_of_file(const std::string& path) {
+  try {
+    return form_of(read_scenario({&path, 1}));
+  } catch (const InputError&) {
+    const Setting lenient = taking_any_value(scenario_declaration());
+    return form_of(read_scenario({&path, 1}, lenient));
+  }
+}
+
 }  // namespace
 
 Datum file_list() {
@@ -61,7 +77,7 @@ Datum open_file(const std::string& path) {
   check_path_is_allowed(path);
   if (!fs::is_regular_file(path) && (is_scenario_file(path) || !fs::is_directory(path)))
     throw InputError(Place{printable(path)}, "there is no such file");
-  Datum opened = Datum().set("scenario", form_of(read_scenario({&path, 1}))).set("seal", unbroken_seal(path));
+  Datum opened = Datum().set("scenario", form_of_file(path)).set("seal", unbroken_seal(path));
   const std::string name = path_from(".", path);
   return opened.set("file", name).set("command", is_scenario_file(path) ? command_for(name) : "");
 }

@@ -31,7 +31,8 @@ class Runs {
   [[nodiscard]] Datum progress() const;
   void cancel();
 
-  /// The `id`, `label` and `scenario` of each result, oldest first. Only those that are `isOfJobs` share a report.
+  /// The `id`, `label` and `scenario` of each result, oldest first. Those that are `isOfJobs` share a report, and so do
+  /// the others.
   [[nodiscard]] Datum results() const;
 
   /// The page of one result, or of several against the first.

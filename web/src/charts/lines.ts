@@ -38,6 +38,7 @@ export function lines(data: Data, look: Look, window: Window): EChartsOption {
       z: one.column.role === "reference" ? 2 : 3,
       showSymbol: data.points ?? false,
       symbol: "circle",
+      connectNulls: data.bridged ?? false,
       step: data.steps ? "end" : false,
       lineStyle: { width: data.stacked ? 0 : data.rows.length > 150 ? 1.3 : 2 },
       ...(data.stacked && { stack: "all", areaStyle: { opacity: 0.85 } }),

@@ -22,8 +22,10 @@ function suggestionsFor(setting: Setting, field: Field): string | undefined {
 function menu(setting: Setting, field: Field, draft: Draft): HTMLSelectElement {
   const choices = setting.kind === "flag" ? ["true", "false"] : setting.choices;
   const options = choices.map((choice) => element("option", { value: choice }, choice));
+  const typed = draft.text(field);
+  if (typed && !choices.includes(typed)) options.push(element("option", { value: typed }, typed));
   const made = element("select", {}, element("option", { value: "" }), ...options);
-  made.value = draft.text(field);
+  made.value = typed;
   return made;
 }
 

@@ -62,17 +62,24 @@ export class Results {
 
   private showReport(): void {
     const runs = this.runs.filter(({ id }) => this.ticked.has(id));
-    const groups = runs.every(({ isOfJobs }) => isOfJobs) ? [runs] : runs.map((run) => [run]);
+    const groups = [true, false]
+      .map((kind) => runs.filter((run) => run.isOfJobs === kind))
+      .filter(({ length }) => length);
     const report = (group: Result[]): HTMLElement => {
       const frame = element("iframe", {
         title: "Report",
         src: address("/report", { runs: group.map(({ id }) => id).join(",") }),
       });
       frame.sandbox.add("allow-scripts", "allow-downloads", "allow-modals");
-      return element("div", {}, groups.length > 1 && element("h3", {}, group[0]?.label), frame);
+      return element(
+        "div",
+        {},
+        groups.length > 1 && element("h3", {}, group.map(({ label }) => label).join("; ")),
+        frame,
+      );
     };
     this.tools.hidden = runs.length === 0;
-    this.reports.replaceChildren(...(runs.length > 0 ? groups.map(report) : []));
+    this.reports.replaceChildren(...groups.map(report));
   }
 }
 

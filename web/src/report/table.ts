@@ -5,6 +5,7 @@ import type { Cell, Data, Unit } from "../page";
 const rowsIfFolded = 8;
 const rowsAtFirst = 25;
 const rowsAtOnce = 1000;
+const figuresAcrossAPhone = 5;
 
 function rowElement(data: Data, row: Cell[], isSum: boolean, formatter: Formatter): HTMLElement {
   const ownUnit = row[data.columns.length] as Unit | undefined;
@@ -41,5 +42,11 @@ export function table(whole: Data, formatter: Formatter): HTMLElement {
   addEventListener("beforeprint", () => body.isConnected && data.type === "table" && show(10 * rowsAtOnce));
   const heads = data.columns.map(({ label, unit }) => element("th", { className: unit, scope: "col" }, label));
   const head = element("thead", {}, element("tr", {}, ...heads));
-  return element("div", { className: "rows" }, element("table", {}, head, body), more);
+  const [name, ...figures] = data.columns;
+  const made = element("table", {}, head, body);
+  if (name?.unit === "text" && figures.length >= 3 && figures.every(({ unit }) => unit !== "text")) {
+    made.className = "stacks";
+    made.style.setProperty("--figures", String(Math.min(figures.length, figuresAcrossAPhone)));
+  }
+  return element("div", { className: "rows" }, made, more);
 }

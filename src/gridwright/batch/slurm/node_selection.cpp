@@ -34,6 +34,12 @@ class Arranger {
   std::vector<BestFit::Room> rooms_;
 };
 
+/// A scenario can add nodes to those of Slurm's files. A copy weighs what its model does.
+double node_weight(const Rules& rules, const Cluster& cluster, NodeId node) {
+  const NodeId configured = cluster.nodes[node].model.value_or(node);
+  return configured < rules.node_weights.size() ? rules.node_weights[configured] : 1;
+}
+
 }  // namespace
 
 BestFit::BestFit(const Rules& rules, const Cluster& cluster)
@@ -41,10 +47,8 @@ BestFit::BestFit(const Rules& rules, const Cluster& cluster)
       groups_(cluster.nodes.size()),
       unlike_previous_(cluster.nodes.size()) {
   for (NodeId node = 0; node < cluster.nodes.size(); ++node) {
-    // A scenario can add nodes to those of Slurm's files.
-    const bool is_configured = node < rules.node_weights.size();
-    groups_[node] = static_cast<std::uint64_t>(is_configured ? rules.node_weights[node] : 1) << switch_bits |
-                    (is_configured && has_switches_ ? rules.node_switches[node] : 0);
+    groups_[node] = static_cast<std::uint64_t>(node_weight(rules, cluster, node)) << switch_bits |
+                    (node < rules.node_switches.size() ? rules.node_switches[node] : 0);
     cores_.push_back(cluster.nodes[node].size.cores);
     unlike_previous_.set(node, node > 0 && (groups_[node] != groups_[node - 1] || cores_[node] != cores_[node - 1]));
   }
@@ -129,8 +133,7 @@ NodeOrder selection_order(const Rules& rules, const Cluster& cluster) {
   if (cluster.counts_cores_only) return {};
   NodeOrder order = node_order(rules.takes_least_loaded ? NodeChoice::emptiest : NodeChoice::first, cluster);
   if (!rules.takes_least_loaded) order.arrange = Arranger(rules, cluster);
-  order.tiers =
-      tiers_by(cluster, [&](NodeId node) { return node < rules.node_weights.size() ? rules.node_weights[node] : 1; });
+  order.tiers = tiers_by(cluster, [&](NodeId node) { return node_weight(rules, cluster, node); });
   return order;
 }
 

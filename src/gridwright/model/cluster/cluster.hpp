@@ -24,6 +24,7 @@ struct Node {
   std::vector<std::string> features;
   std::string gpu_type;  ///< Several are separated by commas, and share one count.
   NodeAccess access = NodeAccess::shared;
+  std::optional<NodeId> model;  ///< The node that it is a copy of, which is no copy itself.
 
   /// Every node has the empty type.
   [[nodiscard]] bool has_gpu_type(std::string_view type) const;

@@ -146,7 +146,12 @@ class SitePlanner {
       supply_nodes(cluster);
     }
     for (const Scope& entry : nodes_) {
-      if (entry.has("like") || cluster.partitions.size() < 2) continue;
+      if (entry.has("like")) continue;
+      if (!entry.has("cores") && cluster.cores() > std::ssize(cluster.nodes)) {
+        notices_.push_back(fmt::format("the nodes {0} have one core each; give nodes.{1}.cores, or nodes.{1}.like={2}",
+                                       quote(entry.name()), printable(entry.name()), printable(cluster.nodes[0].name)));
+      }
+      if (cluster.partitions.size() < 2) continue;
       notices_.push_back(
           fmt::format("the nodes {} join every partition; nodes.{}.like=NODE gives them those of one node",
                       quote(entry.name()), printable(entry.name())));

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <gridwright/core/host_list.hpp>
+#include <gridwright/core/names.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/core/usual_settings.hpp>
@@ -38,6 +39,14 @@ std::vector<std::string> names_of(const Scope& entry, std::size_t nodes_before) 
   return names;
 }
 
+InputError name_clash(const Scope& entry, const std::string& name) {
+  return entry.error(
+      entry.has("count") ? "count" : "name",
+      fmt::format("this adds a node named {}, and there is one already. An entry only adds nodes: to add "
+                  "some like that one, use a new name, as in nodes.new.like={} and nodes.new.count=20",
+                  quote(name), printable(name)));
+}
+
 Node read_node(const Scope& entry, Node node, bool is_copy) {
   if (!is_copy || entry.has("cores")) node.size.cores = static_cast<std::int32_t>(entry.integer("cores"));
   if (!is_copy || entry.has("speed")) node.speed = entry.number("speed");
@@ -67,7 +76,8 @@ Setting nodes_setting() {
           positive(
               {"bandwidth", bandwidth, "", "How fast a job's `input` is staged to them; by default it takes no time."}),
           choice_setting("access", {"shared", "one_user", "one_job", "one_task"}, "Who may be on a node together."),
-          {"like", text, "", "A node whose hardware and partitions they have, where this entry does not say."},
+          {"like", text, "",
+           "A node whose hardware, partitions and Slurm `Weight` they have, where this entry does not say."},
           count_setting("cores", "1", "Cores of each.", most_cores),
       });
 }
@@ -81,6 +91,8 @@ bool describes_real_nodes(const std::vector<Scope>& entries) {
 }
 
 void add_nodes(const std::vector<Scope>& entries, Cluster& cluster) {
+  Names taken;
+  if (!entries.empty()) std::ranges::for_each(cluster.nodes, [&](const Node& node) { taken.intern(node.name); });
   for (const Scope& entry : entries) {
     std::optional<NodeId> model;
     if (entry.has("like")) {
@@ -89,7 +101,10 @@ void add_nodes(const std::vector<Scope>& entries, Cluster& cluster) {
     }
     const auto first = static_cast<NodeId>(cluster.nodes.size());
     Node node = read_node(entry, model ? cluster.nodes[*model] : Node(), model.has_value());
+    if (!node.model) node.model = model;
     for (std::string& name : names_of(entry, first)) {
+      if (taken.find(name)) throw name_clash(entry, name);
+      taken.intern(name);
       node.name = std::move(name);
       cluster.nodes.push_back(node);
     }

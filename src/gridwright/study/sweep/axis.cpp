@@ -71,7 +71,7 @@ std::string plain_key(std::string_view key) { return join(split(to_lower(key), "
 
 }  // namespace
 
-Axis::Axis(std::string_view text, const Setting& root, Grain grain) {
+Axis::Axis(std::string_view text, const Setting& root, Grain grain) : root_(&root) {
   const bool has_values = text.find('=') != std::string_view::npos;
   key_ = trim(take_until(text, '='));
   declaration_ = &Settings(root).at(key_, vary_option()).declaration();
@@ -112,7 +112,7 @@ void Axis::add_items(std::string_view list, Grain grain) {
 void Axis::add(std::string value) {
   if (values_.size() == most_listed) throw InputError("it has more than {}", format_count(most_listed, "value"));
   const bool is_plain = !value.empty() && !declaration_->is_group() && !declaration_->is_list;
-  values_.push_back(is_plain ? declaration_->checked(value) : std::move(value));
+  values_.push_back(is_plain ? checked_value(*root_, *declaration_, value) : std::move(value));
 }
 
 std::optional<double> Axis::quantity(std::string_view text) const {

@@ -66,6 +66,7 @@ class Axis {
   void add(std::string value);
 
   std::string key_;
+  const Setting* root_;
   const Setting* declaration_;
   std::vector<std::string> values_;
   std::optional<Steps> steps_;  ///< In place of `values_`.

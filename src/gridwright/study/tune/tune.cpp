@@ -209,7 +209,7 @@ class Tuning {
     const Settings baseline = whole_.build({}).settings;
     return gather(executor_, 1,
                   [&](std::size_t /*only*/) {
-                    return compare(baseline, baseline, whole_.files({}), std::min(request_.seeds, most_seeds));
+                    return compare(baseline, baseline, whole_.files({}), std::min(request_.seeds, most_seeds)).summary;
                   })
         .front()["match"];
   }
@@ -221,7 +221,8 @@ class Tuning {
     // As a task, so that it keeps to the executor's threads.
     const Datum found = gather(executor_, 1, [&](std::size_t /*only*/) {
                           return compare(baseline.settings, parted_.build(best, part).settings,
-                                         part.jobs != nullptr ? *part.jobs : parted_.files({}), request_.seeds);
+                                         part.jobs != nullptr ? *part.jobs : parted_.files({}), request_.seeds)
+                              .summary;
                         }).front();
     Datum groups;
     for (const char* key : {"by_user", "by_account", "by_queue", "by_qos", "by_size", "match"})

@@ -2,10 +2,12 @@
 #include <array>
 #include <cmath>
 
+#include <gridwright/analysis/grouping.hpp>
 #include <gridwright/analysis/periods.hpp>
 #include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
+#include <gridwright/formats/figures.hpp>
 #include <gridwright/formats/log_reader.hpp>
 #include <gridwright/model/job_filter.hpp>
 #include <gridwright/model/window_bound.hpp>
@@ -138,8 +140,7 @@ UsageQuery query_for(const UsageRequest& request, Log& log, const std::optional<
         "--to must be after --from; it is the first moment that is left out, so March is --from 2025-03 --to 2025-04");
   }
   for (const std::string& typed : request.by) {
-    const JobColumn* column = equal_ignoring_case(typed, "job") ? nullptr : find_job_column(typed);
-    const std::string key = column != nullptr ? std::string(column->name) : to_lower(typed);
+    const std::string key = grouping_key(typed);
     if (!contains(query.keys, key)) query.keys.push_back(key);
   }
   if (query.keys.empty()) query.keys = {"user"};
@@ -257,8 +258,32 @@ Datum UsageStudy::overruns() const {
   return list;
 }
 
+std::optional<std::string> UsageStudy::coverage_notice() const {
+  const JobTable& jobs = log_.jobs;
+  Time first_start = Time::never();
+  Time first_end = Time::never();
+  Time last_end = Time::dawn();
+  for (Row row = 0; row < std::min(jobs.start.size(), jobs.end.size()); ++row) {
+    if (!is_known(jobs.end[row] - jobs.start[row])) continue;
+    first_start = std::min(first_start, jobs.start[row]);
+    first_end = std::min(first_end, jobs.end[row]);
+    last_end = std::max(last_end, jobs.end[row]);
+  }
+  if (first_start > last_end) return {};
+  const auto when = [this](Time time) { return figure_text("", moment(time)); };
+  if (report_.total().usage.jobs == 0 && (query_.window.from >= last_end || query_.window.to <= first_start))
+    return fmt::format("nothing ran in that window; the runs are from {} to {}", when(first_start), when(last_end));
+  // A log holds the runs that ended in its period, and the long ones among them reach back before it.
+  const Seconds usual_gap = (last_end - first_end) / static_cast<double>(jobs.size());
+  const Seconds silence = first_end - std::max(first_start, query_.window.from);
+  if (!jobs.origin || silence <= std::max(day, 10 * usual_gap)) return {};
+  return fmt::format("no run ended before {}, so the logs may lack earlier ones; --from leaves that time out",
+                     when(first_end));
+}
+
 std::vector<std::string> UsageStudy::notices() const {
   std::vector<std::string> notices = log_.notices;
+  if (std::optional<std::string> coverage = coverage_notice()) notices.push_back(std::move(*coverage));
   const auto add = [&](std::size_t count, std::string_view noun, std::string_view remark) {
     if (count > 0) notices.push_back(fmt::format("{}: {}", format_count(count, noun), remark));
   };

@@ -69,6 +69,8 @@ class UsageStudy {
   [[nodiscard]] std::vector<std::string> notices() const;
 
  private:
+  /// If the window lies outside the logs, or begins well before they do.
+  [[nodiscard]] std::optional<std::string> coverage_notice() const;
   [[nodiscard]] Datum figures(const UsageLine& line) const;
   [[nodiscard]] Datum moment(Time time) const;
   [[nodiscard]] double money(Amount smallest_units) const;

@@ -74,6 +74,18 @@ void apply_what_ifs(const Scope& scenario, const Clock& clock, Workload& workloa
   if (settings.has("edit") || settings.has("job") || settings.has("jitter")) sort_by_arrival(jobs);
 }
 
+Log read_given_logs(const std::vector<std::string>& paths, const ReadOptions& options) {
+  try {
+    return read_logs(paths, options);
+  } catch (const InputError& fault) {
+    const auto is_at_fault = [&](const std::string& path) { return std::string_view(fault.what()).starts_with(path); };
+    const auto path = std::ranges::find_if(paths, is_at_fault);
+    if (path == paths.end() || !is_configuration_file(*path)) throw;
+    throw InputError(Place{*path},
+                     "this is a scheduler's configuration, not a log; put --config before each such file");
+  }
+}
+
 }  // namespace
 
 Setting workload_setting() {
@@ -124,7 +136,7 @@ std::optional<Log> jobs_in_memory(const Scope& scenario) {
 Log read_workload_files(const Scope& scenario) {
   const Scope workload = scenario.table("workload");
   if (std::optional<Log> in_memory = jobs_in_memory(scenario)) return std::move(*in_memory);
-  if (workload.has("file")) return read_logs(workload.list("file"), read_options(scenario));
+  if (workload.has("file")) return read_given_logs(workload.list("file"), read_options(scenario));
   if (workload.has("generator")) return {};
   const std::string named = configured_workload(scenario);
   if (named.empty() && workload.has("job")) return {};
