@@ -63,7 +63,7 @@ Command inspect_command() {
   return {.name = "inspect",
           .summary = "Show what was understood of a file, what was ignored, and why",
           .inputs = "FILE...",
-          .inputs_help = "Logs, job tables, scenarios, workflows, schedulers' configuration or SimGrid platforms",
+          .inputs_help = "Logs, tables, scenarios, configurations, or any other file that Gridwright reads",
           .options = with_log_options(
               {{"route", "FROM,TO", "Show the route between two nodes of a platform", true}, format_option}),
           .example = "gridwright inspect examples/cluster.swf",

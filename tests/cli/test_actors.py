@@ -35,8 +35,8 @@ def test_a_recording_repeats_a_measured_run(gridwright):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("actor,operations\nmaster,1\nmaster,-2\n", "cpu.csv:3: a row holds"),
-        ("master,1\n", "cpu.csv:1: a recording of CPU time begins with"),
+        ("actor,operations\nmaster,1\nmaster,-2\n", "cpu.csv:3: operations: '-2'"),
+        ("master,1\n", "cpu.csv:1: a recording of CPU time needs a header"),
         ("actor,operations\nmaster,1\n", "'lab-1' is not in the recording"),
     ],
 )

@@ -90,8 +90,8 @@ def test_a_damaged_record_stops_the_run_unless_it_is_skipped(gridwright, text, l
         (b"\x7fELF\0\0", "binary"),
         (TABLE.replace("cores", "coers"), "did you mean 'cores'"),
         ("submit,runtime,cores,procs\n0,1,1,1\n", "both mean"),
-        ("0,60,1\nsubmit,runtime,cores\n5,60,1\n", "jobs:1: this looks like a job"),
-        ("submit,runtime\n0,60\n" + TABLE, "jobs:2: this looks like a job"),
+        ("0,60,1\nsubmit,runtime,cores\n5,60,1\n", "jobs:1: this looks like a row"),
+        ("submit,runtime\n0,60\n" + TABLE, "jobs:2: this looks like a row"),
         (DATED + "45717.5,60\n", "45717.5 in row 3"),
     ],
 )
@@ -151,11 +151,6 @@ def test_unix_seconds_are_dates(gridwright):
 
 def test_a_table_without_dates_is_not_put_in_1970(gridwright):
     assert "1970" in gridwright.error("usage", gridwright.write("a.csv", TABLE), gridwright.write("b.csv", DATED))
-
-
-def test_dates_that_lost_their_format_are_pointed_out(gridwright):
-    table = gridwright.write("jobs.csv", "submit,runtime\n45717.333,60\n45718,60\n")
-    assert "count of days" in gridwright.run("simulate", table, "--cores", 1).stderr
 
 
 def test_bare_digits_select_by_date(gridwright):

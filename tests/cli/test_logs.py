@@ -152,7 +152,10 @@ def test_a_row_cut_short_does_not_swallow_the_next(gridwright):
         ("JobID|Elapsed|NCPUS\n1|01:00:00|two\n", "log:2: AllocCPUS is 'two'"),
         ("JobID|Elapsed|NCPUS\n1|1 hour|2\n", "log:2: Elapsed is '1 hour'"),
         ("JobID|Start|Elapsed|NCPUS\n1|2025-02-30T10:00:00|01:00:00|2\n", "log:2: Start is '2025-02-30T10:00:00'"),
-        ("JobID        Elapsed  AllocCPUS\n------------ -------- ---------\n1  01:00:00  2\n", "--parsable2"),
+        (
+            "JobID        Elapsed  AllocCPUS\n------------ -------- ---------\n12345678901+ 01:00:00         2\n",
+            "--parsable2",
+        ),
         ('{"jobs": [\n{"job_id": 1,\n "time": {"start": 0, "submission": 5}},\n{"job_id": 2, "ti', "log:4: "),
     ],
 )

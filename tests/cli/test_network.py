@@ -229,7 +229,7 @@ def test_bad_traces_are_named_with_their_line(gridwright, line, words):
         (f"link = [{AB} }}]", "a,b,1,0\na,c,1,0\n", ["t.csv:3", "no route from 'a' to 'c'"]),
         (f"link = [{AB} }}]", "a,bb,1,0\n", ["t.csv:2", "unknown host 'bb'"]),
         (f"link = [{AB} }}]", "a,b,lots,0\n", ["t.csv:2", "'lots'"]),
-        (f"link = [{AB} }}]", "a,b\n", ["t.csv:2", "2 cells"]),
+        (f"link = [{AB} }}]", "a,b\n", ["t.csv:2", "bytes: the cell is empty"]),
         ('link = [{ from = "a", to = "d", bandwidth = 1 }]', "", ["s.toml:8", "unknown host 'd'"]),
         ('link = [{ from = "a", to = "b", bandwidth = 0 }]', "", ["s.toml:8", "above 0"]),
         ('route = [{ from = "a", to = "b", links = ["l"] }]', "", ["s.toml:8", "unknown link 'l'"]),

@@ -362,7 +362,7 @@ def test_types_and_zones_as_the_client_prints_them(gridwright):
         ("id,size_gb\na,1\nb,-1\n", [], "v.csv:3: size_gb: '-1'"),
         ("id,size_gb\na,1\na,1\n", [], "v.csv:3: the id 'a' is empty or stands twice"),
         ("id,size_gb,iopz\na,1,1\n", [], "did you mean 'iops'"),
-        ("id,iops\na,1\n", [], "need a column size_gb"),
+        ("id,iops\na,1\n", [], "needs a 'size_gb' column"),
         ("id,size_gb,pool\na,1,p7\n", [], "v.csv:2: unknown pool 'p7'"),
         ("id,size_gb,volume_type\na,1,gold\n", [], "v.csv:2: unknown volume type 'gold'"),
         ("id,size_gb,availability_zone\na,1,az1\n", [], "give --zones"),

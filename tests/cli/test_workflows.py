@@ -147,8 +147,8 @@ def test_bad_scenarios_are_named_before_the_run(gridwright, workflow, platform, 
         ("split_2,2", "split_2,3", "only 3 cores"),
         ("n-1", "m-1", "no site is named 'm-1'"),
         ("n-0,0", "n-0,20", "starts before its parent 'split'"),
-        ("n-0,0", "n-0,soon", "plan.csv:2: 'soon' is not a number"),
-        ("processor", "host", "no column 'processor'"),
+        ("n-0,0", "n-0,soon", "plan.csv:2: start: 'soon' is not a duration"),
+        ("processor", "host", "needs a 'processor' column"),
     ],
 )
 def test_bad_plans_are_named(gridwright, old, new, message):

@@ -3,6 +3,7 @@
 #include <gridwright/core/random.hpp>
 #include <gridwright/core/scope.hpp>
 #include <gridwright/formats/csv.hpp>
+#include <gridwright/formats/csv_writer.hpp>
 #include <gridwright/formats/log_reader.hpp>
 #include <gridwright/formats/settings_toml.hpp>
 

@@ -57,13 +57,14 @@ int month_number(std::string_view name) {
   return -1;
 }
 
+constexpr std::string_view order_remedy = "write year-month-day, or set workload.date_order to dmy or mdy";
+
 /// Whether `first` is the day in a date that ends with the year.
 bool starts_with_day(std::string_view text, int first, int second, DateOrder order) {
   if (order != DateOrder::unknown) return order == DateOrder::day_first;
   if (first > 12 || first == second || text.substr(0, 3).find('.') != std::string_view::npos) return true;
   if (second > 12) return false;
-  throw InputError("{} could be day/month or month/day; write year-month-day, or set workload.date_order to dmy or mdy",
-                   quote(text));
+  throw InputError("{} could be day/month or month/day; {}", quote(text), order_remedy);
 }
 
 std::optional<CivilTime> take_day(std::string_view& rest, DateOrder order) {
@@ -81,7 +82,15 @@ std::optional<CivilTime> take_day(std::string_view& rest, DateOrder order) {
   if (is_year(0) && text.find('.') != 4 && !parts[1].empty() && parts[2].empty()) return {{values[0], values[1]}};
   if (parts[2].empty() || is_letter(parts[2].front())) return {};
   if (is_year(0)) return {{values[0], values[1], values[2]}};
-  if (!is_year(2)) return {};
+  if (!is_year(2)) {
+    const bool is_named = is_letter(parts[0].front()) || is_letter(parts[1].front());
+    const char mark = text[parts[0].size()];
+    if (parts[2].size() != 2 || (!is_named && mark != '/' && mark != '.')) return {};
+    if (!is_named && mark == '/' && order == DateOrder::unknown && values[1] <= 12)
+      throw InputError("{} could begin with its day, month or year; {}", quote(text), order_remedy);
+    constexpr int first_of_the_last_century = 69;  // As in POSIX.
+    values[2] += values[2] < first_of_the_last_century ? 2000 : 1900;
+  }
   const bool day_first =
       is_letter(parts[1].front()) || (is_digit(parts[0].front()) && starts_with_day(text, values[0], values[1], order));
   return {{values[2], values[day_first ? 1 : 0], values[day_first ? 0 : 1]}};
@@ -104,6 +113,18 @@ bool take_time_of_day(std::string_view& rest, CivilTime& civil) {
   const bool is_end_of_day = civil.hour == 24 && civil.minute == 0 && civil.second == 0;
   return is_end_of_day || (civil.hour >= 0 && civil.hour < 24 && civil.minute >= 0 && civil.minute < 60 &&
                            civil.second >= 0 && civil.second < 61);
+}
+
+/// Without a weekday or the narrow blank before AM, and with the year of `Sat Mar 1 10:00:00 2025` before the time.
+std::string in_usual_order(std::string_view text) {
+  constexpr std::string_view narrow_blank = "\u202f";
+  std::vector<std::string_view> words = split(text, " ");
+  if (is_one_of(words.front().substr(0, 3), "mon tue wed thu fri sat sun")) words.erase(words.begin());
+  if (words.size() == 4 && words[2].find(':') != std::string_view::npos && is_digit(words[3].front()))
+    std::swap(words[2], words[3]);
+  std::string plain = join(words, " ");
+  if (const std::size_t at = plain.find(narrow_blank); at != std::string::npos) plain.erase(at, narrow_blank.size());
+  return plain;
 }
 
 }  // namespace
@@ -158,6 +179,9 @@ std::string Zone::format(double unix_time) const {
 
 std::optional<double> parse_date(std::string_view text, const Zone& zone, DateOrder order) {
   text = trim(text);
+  std::string rewritten;
+  if (!text.empty() && (is_letter(text.front()) || to_lower(text.back()) == 'm'))
+    text = rewritten = in_usual_order(text);
   auto civil = take_day(text, order);
   if (!civil) return {};
   const absl::CivilDay carried(civil->year, civil->month, civil->day);

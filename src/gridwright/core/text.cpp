@@ -107,7 +107,8 @@ std::string printable(std::string_view text) {
     const std::string_view bytes = text.substr(first, next - first);
     // These break the line, or turn the rest of it round.
     const bool is_layout = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-    if (code >= 0x20 && (code < 0x7f || code >= 0xa0) && !is_layout) {
+    const bool is_unseen = code == 0xfeff || code == 0x200b;
+    if (code >= 0x20 && (code < 0x7f || code >= 0xa0) && !is_layout && !is_unseen) {
       shown += bytes;
     } else {
       for (const char byte : bytes) shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));

@@ -68,6 +68,15 @@ std::optional<Seconds> parse_clock_duration(std::string_view text) {
   return total;
 }
 
+/// `2 days 01:30:00`, as pandas writes it, or with Python's comma.
+std::optional<Seconds> parse_days_and_clock(std::string_view text) {
+  const auto days = take_number(text);
+  if (!days || *days < 0 || !is_one_of(take_while(text, is_letter), "day days")) return {};
+  if (text.starts_with(',')) text.remove_prefix(1);
+  const auto rest = parse_clock_duration(trim(text));
+  return rest ? std::optional(*days * day + *rest) : rest;
+}
+
 /// The factor of "", "k", "Ki", "M", "Mi", ...; `base` applies where there is no "i".
 std::optional<double> prefix_factor(std::string_view prefix, double base) {
   if (prefix.empty()) return 1;
@@ -110,6 +119,7 @@ std::optional<Seconds> parse_duration(std::string_view text) {
   auto length = parse_number(text);
   if (!length) length = parse_clock_duration(text);
   if (!length) length = parse_unit_duration(text);
+  if (!length) length = parse_days_and_clock(text);
   return length && *length >= 0 && *length <= longest_time ? length : std::nullopt;
 }
 

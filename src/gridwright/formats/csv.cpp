@@ -1,40 +1,14 @@
 #include <algorithm>
-#include <array>
-#include <charconv>
-#include <cmath>
 
-#include <gridwright/core/error.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/formats/csv.hpp>
 #include <gridwright/formats/input.hpp>
+#include <gridwright/formats/typed_text.hpp>
 
 namespace gridwright {
 namespace {
 
-/// Whether digits are grouped in threes by `mark`, as in 1,234,567.
-bool is_grouped(std::string_view digits, char mark) {
-  const std::size_t lead = digits.find(mark);
-  if (lead == 0 || lead > 3 || digits.front() == '0' || (digits.size() - lead) % 4 != 0) return false;
-  for (std::size_t at = 0; at < digits.size(); ++at) {
-    if (at >= lead && (at - lead) % 4 == 0 ? digits[at] != mark : !is_digit(digits[at])) return false;
-  }
-  return true;
-}
-
-constexpr char other_mark(char mark) { return mark == '.' ? ',' : '.'; }
-
-/// Whether digits and marks make a number if `mark` is the decimal one.
-bool reads_with(std::string_view number, char mark) {
-  const std::string_view whole = take_until(number, mark);
-  return std::ranges::all_of(number, is_digit) &&
-         (std::ranges::all_of(whole, is_digit) || is_grouped(whole, other_mark(mark)));
-}
-
-/// The digits and marks that a cell begins with, after any sign.
-std::string_view leading_number(std::string_view cell) {
-  if (cell.starts_with('-') || cell.starts_with('+')) cell.remove_prefix(1);
-  return take_while(cell, [](char c) { return is_digit(c) || c == '.' || c == ','; });
-}
+constexpr std::string_view open_quote = "a quote is never closed";
 
 std::size_t closing_quote(std::string_view text, std::size_t open) {
   std::size_t close = text.find('"', open + 1);
@@ -42,52 +16,126 @@ std::size_t closing_quote(std::string_view text, std::size_t open) {
   return close;
 }
 
-bool needs_guard(std::string_view text) {
-  take_while(text, [](char c) { return c == '\''; });
-  return !text.empty() && std::string_view("=+-@\t\r").find(text.front()) != std::string_view::npos;
+std::string_view first_line(std::string_view text) { return text.substr(0, text.find('\n')); }
+
+std::string_view trim_cell(std::string_view cell) {
+  const auto is_plain = [](char c) { return static_cast<signed char>(c) > ' '; };
+  return cell.empty() || (is_plain(cell.front()) && is_plain(cell.back())) ? cell : trim_unseen(cell);
+}
+
+/// R's `write.table` and a printed data frame have no heading for their row numbers.
+bool lacks_index_heading(std::string_view body, const CsvHeader& header) {
+  constexpr int rows_tried = 10;
+  int tried = 0;
+  bool fills_last = false;
+  for (CsvRows rows(body, header.style); tried < rows_tried && rows.next(); ++tried) {
+    const std::span<const std::string_view> cells = rows.cells();
+    if (cells.size() != header.names.size() + 1 || !std::ranges::all_of(cells.front(), is_digit)) return false;
+    fills_last |= !trim({rows.position(), rows.rest().data()}).ends_with(header.style.separator);
+  }
+  return fills_last;
+}
+
+/// Adds what the lines round a header tell of the table.
+void complete(CsvHeader& header, std::string_view head) {
+  const std::string_view line = first_line(head.substr(header.start));
+  const std::string_view next = first_line(head.substr(header.length));
+  const bool is_spaced = header.style.separator == ' ';
+  if (is_spaced && is_rule(next) && next.find_first_of("+|") == std::string_view::npos) {
+    header.style.rule = next;
+    header.names.clear();
+    for (const std::string_view name : cells_under(next, line)) header.names.emplace_back(trim_cell(name));
+    return;
+  }
+  header.style.bare_na_is_empty = line.starts_with('"');
+  if ((is_spaced || line.starts_with('"')) && lacks_index_heading(head.substr(header.length), header))
+    header.names.emplace(header.names.begin());
 }
 
 }  // namespace
 
+bool is_rule(std::string_view line) {
+  return line.find_first_not_of("-=+|: \t\r") == std::string_view::npos &&
+         (line.find("--") != std::string_view::npos || line.find("==") != std::string_view::npos);
+}
+
+std::vector<std::string_view> cells_under(std::string_view rule, std::string_view line) {
+  std::vector<std::string_view> cells;
+  for (const std::string_view dashes : split(rule, " "))
+    cells.push_back(line.substr(std::min<std::size_t>(dashes.data() - rule.data(), line.size()), dashes.size()));
+  return cells;
+}
+
 bool CsvRows::next() {
+  constexpr std::string_view byte_order_mark = "\ufeff";
   while (!rest_.empty()) {
-    if (rest_.starts_with("# ")) {
-      take_until(rest_, '\n');
-      continue;
+    if (!is_digit(rest_.front()) && !is_letter(rest_.front())) {
+      // Files that were joined have a mark each. PowerShell names a type.
+      if (rest_.starts_with(byte_order_mark)) rest_.remove_prefix(byte_order_mark.size());
+      if (rest_.starts_with("# ") || rest_.starts_with("#TYPE ") || is_rule(first_line(rest_))) {
+        take_until(rest_, '\n');
+        continue;
+      }
     }
-    read_row();
+    position_ = rest_.data();
+    fault_ = {};
+    cells_.clear();
+    if (!unescaped_.empty()) unescaped_.clear();
+    if (separator_ != ' ') {
+      read_row();
+    } else {
+      rule_.empty() ? read_spaced_row() : read_padded_row();
+    }
+    if (!fault_.empty()) {
+      rest_ = {position_, rest_.data() + rest_.size()};
+      take_until(rest_, '\n');
+      return true;
+    }
     if (!std::ranges::all_of(cells_, &std::string_view::empty)) return true;
   }
   return false;
 }
 
 void CsvRows::read_row() {
-  position_ = rest_.data();
-  has_open_quote_ = false;
-  cells_.clear();
-  if (!unescaped_.empty()) unescaped_.clear();
   for (bool row_goes_on = true; row_goes_on;) {
     take_while(rest_, [](char c) { return c == ' '; });
     const bool is_quoted = rest_.starts_with('"') && read_quoted_cell();
-    const std::string_view bare = trim(take_while(rest_, [this](char c) { return c != separator_ && c != '\n'; }));
+    const std::string_view bare = trim_cell(take_while(rest_, [this](char c) { return c != separator_ && c != '\n'; }));
     if (!is_quoted) {
-      cells_.push_back(bare);
+      cells_.push_back(value_of(bare));
     } else if (!bare.empty()) {
-      has_open_quote_ = true;
+      fault_ = open_quote;
     }
     row_goes_on = rest_.starts_with(separator_);
     if (!rest_.empty()) rest_.remove_prefix(1);
   }
-  if (has_open_quote_) {
-    rest_ = {position_, rest_.data() + rest_.size()};
-    take_until(rest_, '\n');
+}
+
+void CsvRows::read_spaced_row() {
+  while (true) {
+    take_while(rest_, [](char c) { return is_blank(c) && c != '\n'; });
+    if (rest_.empty() || rest_.front() == '\n') break;
+    if (!rest_.starts_with('"') || !read_quoted_cell())
+      cells_.push_back(value_of(trim_cell(take_while(rest_, std::not_fn(is_blank)))));
   }
+  take_until(rest_, '\n');
+}
+
+void CsvRows::read_padded_row() {
+  const std::string_view line = take_until(rest_, '\n');
+  const auto marks = [](std::string_view text) { return std::ranges::count_if(text, std::not_fn(is_blank)); };
+  std::ptrdiff_t outside = marks(line);
+  for (const std::string_view cell : cells_under(rule_, line)) {
+    outside -= marks(cell);
+    cells_.push_back(trim_cell(cell));
+  }
+  if (outside > 0) fault_ = "this row does not line up with the dashes under the header";
 }
 
 bool CsvRows::read_quoted_cell() {
   const std::size_t close = closing_quote(rest_, 0);
   if (close == std::string_view::npos) {
-    has_open_quote_ = true;
+    fault_ = open_quote;
     return false;
   }
   std::string_view cell = rest_.substr(1, close - 1);
@@ -96,7 +144,7 @@ bool CsvRows::read_quoted_cell() {
     for (std::size_t at = 0; at < cell.size(); at += cell[at] == '"' ? 2 : 1) plain += cell[at];
     cell = plain;
   }
-  cells_.push_back(trim(cell));
+  cells_.push_back(trim_cell(cell));
   rest_.remove_prefix(close + 1);
   return true;
 }
@@ -125,81 +173,25 @@ std::optional<CsvHeader> find_csv_header(std::string_view head,
   constexpr std::size_t most_columns = 1000;
   std::optional<CsvHeader> best;
   std::ptrdiff_t most_known = 0;
-  for (const char separator : {',', ';', '\t', '|'}) {
+  for (const char separator : {',', ';', '\t', '|', ' '}) {
+    if (separator == ' ' && most_known > 1) break;
     CsvRows rows(head, separator);
     for (int tried = 0; tried < rows_tried && rows.next(); ++tried) {
       const auto known = rows.cells().size() > most_columns ? 0 : std::ranges::count_if(rows.cells(), is_column);
-      if (known <= most_known) continue;
+      const bool is_prose = separator == ' ' &&
+                            (known < 2 || (2 * known <= std::ssize(rows.cells()) && !is_rule(first_line(rows.rest()))));
+      if (known <= most_known || is_prose || !rows.fault().empty()) continue;
       most_known = known;
-      best = {separator,
+      const std::size_t start = rows.position() - head.data();
+      best = {{separator},
               {rows.cells().begin(), rows.cells().end()},
-              1 + count_lines({head.data(), rows.position()}),
+              1 + count_lines(head.substr(0, start)),
+              start,
               head.size() - rows.rest().size()};
     }
   }
+  if (best) complete(*best, head);
   return best;
-}
-
-CsvNumbers::CsvNumbers(std::string_view sample, char separator, char decimal_mark) : decimal_mark_(decimal_mark) {
-  const bool may_have_commas = separator != ',' || sample.find('"') != std::string_view::npos;
-  for (CsvRows rows(sample, separator); may_have_commas && decimal_mark_ == 0 && rows.next();) {
-    for (const std::string_view cell : rows.cells()) {
-      if (leading_number(cell) != cell || reads_with(cell, '.') == reads_with(cell, ',')) continue;
-      decimal_mark_ = reads_with(cell, '.') ? '.' : ',';
-    }
-  }
-  if (decimal_mark_ == 0 && separator == ',') decimal_mark_ = '.';
-}
-
-std::string_view CsvNumbers::plain(std::string_view cell, std::string& scratch) const {
-  const std::string_view number = leading_number(cell);
-  if (std::ranges::all_of(number, is_digit)) return cell;
-  const bool with_point = reads_with(number, '.');
-  const bool with_comma = reads_with(number, ',');
-  if (!with_point && !with_comma) return cell;
-  if (with_point && with_comma && decimal_mark_ == 0) {
-    throw InputError(
-        "the mark in {} could be a decimal one or stand between thousands; set workload.decimal_mark to "
-        "point or comma",
-        quote(cell));
-  }
-  const char mark = with_point && with_comma ? decimal_mark_ : (with_point ? '.' : ',');
-  if (mark == '.' && number.find(',') == std::string_view::npos) return cell;
-  scratch.assign(cell.data(), number.data());
-  for (const char c : number) {
-    if (c != other_mark(mark)) scratch += c == mark ? '.' : c;
-  }
-  return scratch.append(number.data() + number.size(), cell.data() + cell.size());
-}
-
-bool is_missing_cell(std::string_view cell) {
-  return cell.empty() || is_one_of(cell, "- na n/a nan null none unknown");
-}
-
-void append_csv_text(std::string& out, std::string_view text) {
-  const auto is_special = [](char c) { return c == '"' || c == ',' || c == ';' || c == '#' || (c >= 0 && c < ' '); };
-  const bool needs_quotes = std::ranges::any_of(text, is_special);
-  if (needs_quotes) out += '"';
-  if (needs_guard(text)) out += '\'';
-  if (!needs_quotes) {
-    out += text;
-    return;
-  }
-  for (const char c : text) out.append(c == '"' ? 2 : 1, c);
-  out += '"';
-}
-
-std::string_view unguarded_csv_text(std::string_view cell) {
-  return cell.starts_with('\'') && needs_guard(cell) ? cell.substr(1) : cell;
-}
-
-void append_csv_number(std::string& out, double value) {
-  if (std::isnan(value)) return;
-  std::array<char, 32> digits;
-  const bool is_whole = std::abs(value) < 0x1p53 && value == static_cast<double>(static_cast<std::int64_t>(value));
-  const char* end = is_whole ? std::to_chars(digits.begin(), digits.end(), static_cast<std::int64_t>(value)).ptr
-                             : std::to_chars(digits.begin(), digits.end(), value).ptr;
-  out.append(digits.data(), end - digits.data());
 }
 
 }  // namespace gridwright

@@ -9,13 +9,23 @@
 #include <string_view>
 #include <vector>
 
-// CSV as people really save it: any usual separator, a title above the header, empty rows and decimal commas.
+// Rows and cells as people really save them: any usual separator, a title above the header, empty rows and rules.
 namespace gridwright {
 
-/// Splits text into rows of cells by RFC 4180. Cells are trimmed; empty rows and `#` comments are passed over.
+struct CsvStyle {
+  char separator = ',';           ///< A blank stands for any run of blanks.
+  std::string rule;               ///< The dashes under a padded header, which show where each column lies.
+  bool bare_na_is_empty = false;  ///< As R writes it, which quotes all text.
+};
+
+/// Splits text into rows of cells by RFC 4180. Cells are trimmed; empty rows, rules and `#` comments are passed over.
 class CsvRows {
  public:
   CsvRows(std::string_view text, char separator) : rest_(text), separator_(separator) {}
+
+  /// The style must outlive this.
+  CsvRows(std::string_view text, const CsvStyle& style)
+      : rest_(text), separator_(style.separator), rule_(style.rule), bare_na_is_empty_(style.bare_na_is_empty) {}
 
   /// Moves to the next row; false at the end.
   bool next();
@@ -27,17 +37,24 @@ class CsvRows {
   [[nodiscard]] const char* position() const { return position_; }
   [[nodiscard]] std::string_view rest() const { return rest_; }
 
-  /// Whether a quote in this row is never closed. The row then ends with its line.
-  [[nodiscard]] bool has_open_quote() const { return has_open_quote_; }
+  /// Why this row cannot be split, such as an open quote; usually empty. The row then ends with its line.
+  [[nodiscard]] std::string_view fault() const { return fault_; }
 
  private:
   void read_row();
+  void read_spaced_row();
+  void read_padded_row();
   bool read_quoted_cell();
+  [[nodiscard]] std::string_view value_of(std::string_view bare) const {
+    return bare_na_is_empty_ && bare == "NA" ? "" : bare;
+  }
 
   std::string_view rest_;
   char separator_;
+  std::string_view rule_;
+  bool bare_na_is_empty_ = false;
   const char* position_ = nullptr;
-  bool has_open_quote_ = false;
+  std::string_view fault_;
   std::vector<std::string_view> cells_;
   std::deque<std::string> unescaped_;
 };
@@ -45,41 +62,25 @@ class CsvRows {
 /// The length of the whole rows at the start of `text`.
 std::size_t whole_csv_rows(std::string_view text, char separator);
 
+/// Whether a line only draws a table's border, as `---- ----`, `+---+` and `|---|` do.
+bool is_rule(std::string_view line);
+
+/// The parts of a line, with their padding, under each run of dashes in `rule`.
+std::vector<std::string_view> cells_under(std::string_view rule, std::string_view line);
+
+/// Whether a heading is that of a data frame's row numbers.
+inline bool is_index_heading(std::string_view heading) { return heading.empty() || heading.starts_with("Unnamed: 0"); }
+
 struct CsvHeader {
-  char separator;
+  CsvStyle style;
   std::vector<std::string> names;
-  std::size_t line;    ///< From 1.
-  std::size_t length;  ///< Bytes up to the first row of data.
+  std::size_t line = 0;    ///< From 1.
+  std::size_t start = 0;   ///< Bytes before it.
+  std::size_t length = 0;  ///< Bytes up to the first row of data.
 };
 
 /// The row near the top, under whichever separator, with the most names that `is_column` knows. Nothing if none has
 /// one.
 std::optional<CsvHeader> find_csv_header(std::string_view head, const std::function<bool(std::string_view)>& is_column);
-
-/// Reads numbers written with a decimal comma or with marks between thousands.
-class CsvNumbers {
- public:
-  /// Finds the decimal mark from `sample`, some rows of data, unless `decimal_mark` gives it.
-  CsvNumbers(std::string_view sample, char separator, char decimal_mark = 0);
-
-  /// The cell with a decimal point and nothing between thousands, in `scratch` if it had to change.
-  /// Throws InputError if it can be read in two ways.
-  std::string_view plain(std::string_view cell, std::string& scratch) const;
-
- private:
-  char decimal_mark_;
-};
-
-/// Whether a cell says "no value" in one of the usual ways.
-bool is_missing_cell(std::string_view cell);
-
-/// Appends a cell of text, quoted if need be. Text that a spreadsheet would run as a formula gets a leading apostrophe.
-void append_csv_text(std::string& out, std::string_view text);
-
-/// Takes away the apostrophe that `append_csv_text` adds.
-std::string_view unguarded_csv_text(std::string_view cell);
-
-/// Appends the shortest text that reads back as the same number; nothing for NaN.
-void append_csv_number(std::string& out, double value);
 
 }  // namespace gridwright

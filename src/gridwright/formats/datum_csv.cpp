@@ -2,7 +2,7 @@
 
 #include <gridwright/core/names.hpp>
 #include <gridwright/core/text.hpp>
-#include <gridwright/formats/csv.hpp>
+#include <gridwright/formats/csv_writer.hpp>
 #include <gridwright/formats/datum_text.hpp>
 
 namespace gridwright {

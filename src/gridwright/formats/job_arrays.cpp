@@ -1,5 +1,6 @@
 #include <gridwright/core/text.hpp>
-#include <gridwright/formats/csv.hpp>
+#include <gridwright/core/units.hpp>
+#include <gridwright/formats/csv_numbers.hpp>
 #include <gridwright/formats/job_arrays.hpp>
 #include <gridwright/formats/job_rows.hpp>
 #include <gridwright/model/cell.hpp>
@@ -15,7 +16,8 @@ class ArrayReader {
   Log read() {
     std::vector<std::string> names;
     std::ranges::transform(arrays_.columns, std::back_inserter(names), &JobArray::name);
-    columns_ = map_job_columns(names, {"the jobs"}, options_, log_);
+    columns_ = job_fields().map(names, {"the jobs"}, options_.ignore_columns, log_.ignored);
+    require_job_length(columns_, {"the jobs"});
     log_.format = "arrays";
     log_.cores = arrays_.cores;
     for (Row row = 0; row < arrays_.rows; ++row) {
@@ -37,13 +39,14 @@ class ArrayReader {
     const auto row = static_cast<Row>(jobs.size());
     Time submit = unknown<Time>;
     for (std::size_t i = 0; i < columns_.size(); ++i) {
-      const JobColumn* column = columns_[i];
+      if (columns_[i].field == TableColumn::passed_over) continue;
+      const JobColumn* column = &job_columns()[columns_[i].field];
       const double given = arrays_.columns[i].numbers[from];
       const std::string_view text = trim(arrays_.columns[i].texts[from]);
-      if (column == nullptr || (!is_known(given) && text.empty())) continue;
+      if (!is_known(given) && text.empty()) continue;
       if (column->is_textual()) {
         set_job_text(*column, jobs, row, is_known(given) ? fmt::format("{}", given) : text);
-      } else if (const double value = number(*column, given, text); column == submit_) {
+      } else if (const double value = number(*column, columns_[i].unit, given, text); column == submit_) {
         submit = Time(value);
       } else if (is_known(value)) {
         column->set_number(jobs, row, value);
@@ -52,7 +55,9 @@ class ArrayReader {
     finish_job(jobs, row, submit);
   }
 
-  double number(const JobColumn& column, double given, std::string_view text) {
+  double number(const JobColumn& column, double unit, double given, std::string_view text) {
+    if (const double bare = unit > 0 ? known_or(given, parse_number(text).value_or(-1)) : -1; bare >= 0)
+      given = bare * unit;
     if (is_valid_cell(column.type, given)) return given;
     const std::string typed = is_known(given) ? fmt::format("{}", given) : std::string(text);
     if (const std::optional<double> limit = column.name == "limit" ? special_limit(typed) : std::nullopt) return *limit;
@@ -69,7 +74,7 @@ class ArrayReader {
   const JobArrays& arrays_;
   const ReadOptions& options_;
   Clock clock_;
-  std::vector<const JobColumn*> columns_;
+  std::vector<TableColumn> columns_;
   const JobColumn* submit_ = find_job_column("submit");
   bool has_dates_ = false;
   Log log_;

@@ -5,76 +5,69 @@
 #include <gridwright/core/error.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/formats/chunks.hpp>
-#include <gridwright/formats/csv.hpp>
+#include <gridwright/formats/file_kind.hpp>
 #include <gridwright/formats/job_csv.hpp>
 #include <gridwright/formats/job_rows.hpp>
-#include <gridwright/model/cell.hpp>
+#include <gridwright/formats/logs/scanning.hpp>
+#include <gridwright/formats/table_reader.hpp>
 
 namespace gridwright {
 namespace {
 
-std::optional<CsvHeader> find_header(std::string_view head) {
-  return find_csv_header(head, [](std::string_view name) { return find_job_column(name) != nullptr; });
-}
-
-/// A title may stand above the header, but jobs there would be lost: the file was sorted, or joined to another.
-void check_title(Input& input, const CsvHeader& header) {
-  const std::string_view head = input.head();
-  const auto is_figure = [](std::string_view cell) { return !cell.empty() && is_digit(cell.front()); };
-  for (CsvRows rows(head.substr(0, header.length), header.separator); rows.next() && !rows.rest().empty();) {
-    if (std::ranges::count_if(rows.cells(), is_figure) < 2) continue;
-    throw InputError(
-        Place{input.name(), 1 + count_lines({head.data(), rows.position()})},
-        "this looks like a job, but stands above the header on line {}; a table has one header, at its top",
-        header.line);
-  }
-}
-
 /// Among dates, a small number is a spreadsheet's count of days or the like, and no moment of 1970.
 void check_dates(const Input& input, const JobTable& jobs) {
   const auto is_early = [](Time time) { return time.seconds() < 365 * day; };
-  const auto submits = jobs.submit.values();
-  const auto early = std::ranges::find_if(submits, is_early);
-  if (early == submits.end() || std::ranges::all_of(submits, is_early)) return;
-  throw InputError(Place{input.name()}, "submit is {} in row {} below the header, but a date in others; write a date",
-                   early->seconds(), early - submits.begin() + 1);
-}
-
-/// A spreadsheet writes the dates of 2000 to 2050 as such counts of days once their cells have lost their format.
-bool look_like_day_counts(std::span<const Time> submits) {
-  const auto is_in_range = [](Time time) { return time >= Time(36'526) && time < Time(55'000); };
-  const auto has_fraction = [](Time time) { return time.seconds() != std::floor(time.seconds()); };
-  return std::ranges::all_of(submits, is_in_range) && std::ranges::any_of(submits, has_fraction);
-}
-
-/// The value of a short run of digits, which is what most cells are; -1 for anything else.
-double plain_digits(std::string_view cell) {
-  if (cell.size() > 15) return -1;
-  std::int64_t value = 0;
-  for (const char c : cell) {
-    if (!is_digit(c)) return -1;
-    value = value * 10 + (c - '0');
+  if (std::ranges::all_of(jobs.submit.values(), is_early)) return;
+  for (const auto& [name, column] : {std::pair("submit", &jobs.submit), {"start", &jobs.start}, {"end", &jobs.end}}) {
+    const auto times = column->values();
+    const auto early = std::ranges::find_if(times, is_early);
+    if (early == times.end()) continue;
+    throw InputError(Place{input.name()}, "{} is {} in row {} below the header, but others are dates; write a date",
+                     name, early->seconds(), early - times.begin() + 1);
   }
-  return static_cast<double>(value);
+}
+
+/// A sum of each column makes a valid job, and a costly one.
+void check_last_row(const Input& input, const JobTable& jobs) {
+  if (jobs.size() < 2) return;
+  const auto last = static_cast<Row>(jobs.size() - 1);
+  for (const JobColumn& column : job_columns()) {
+    if (column.type != CellType::text || !is_total_label(column.text(jobs, last))) continue;
+    const auto length = [&](Row row) { return known_or(jobs.runtime[row], known_or(jobs.work[row], 0)); };
+    double sum = 0;
+    for (Row row = 0; row < last; ++row) sum += length(row);
+    constexpr double rounding = 0.01;
+    const bool could_be_a_name = column.name != "id" || equal_ignoring_case(column.text(jobs, last), "sum");
+    if (could_be_a_name && length(last) > 0 && std::abs(length(last) - sum) > rounding * sum) return;
+    throw InputError(Place{input.name()}, "the last row, {}, holds totals and is no job; remove it",
+                     quote(column.text(jobs, last)));
+  }
+}
+
+/// Each step would be billed beside its job.
+void check_for_steps(const Input& input, const JobTable& jobs) {
+  constexpr std::size_t rows_tried = 1000;
+  for (Row row = 1; row < std::min(jobs.size(), rows_tried); ++row) {
+    std::string_view step = jobs.id[row];
+    if (take_until(step, '.') != jobs.id[row - 1] || (step != "batch" && step != "extern")) continue;
+    throw InputError(Place{input.name()}, "{} is a step of a Slurm job; keep sacct's own header, or remove the steps",
+                     quote(jobs.id[row]));
+  }
 }
 
 class JobRows {
  public:
-  JobRows(CsvHeader header, std::vector<const JobColumn*> columns, std::string_view sample, const ReadOptions& options)
-      : header_(std::move(header)),
-        columns_(std::move(columns)),
-        numbers_(sample, header_.separator, options.decimal_mark),
-        clock_{options.zone, options.date_order, 0} {}
+  explicit JobRows(const TableReader& table) : table_(table) {
+    const std::vector<std::string>& names = table.header().names;
+    least_cells_ = names.rend() - std::find_if_not(names.rbegin(), names.rend(), std::mem_fn(&std::string::empty));
+  }
 
   void parse(Chunk& chunk) {
-    std::string scratch;
-    for (CsvRows rows(chunk.text, header_.separator); rows.next();) {
+    for (CsvRows rows(chunk.text, table_.header().style); rows.next();) {
       try {
-        if (rows.has_open_quote()) throw InputError("a quote is not closed");
-        // Files that were joined repeat their header.
-        if (!std::ranges::equal(rows.cells(), header_.names)) add_job(rows.cells(), chunk.jobs, scratch);
+        if (table_.holds_data(rows)) add_job(rows.cells(), chunk.jobs);
       } catch (const InputError& fault) {
-        chunk.damaged(rows.position(), fault.what());
+        chunk.damaged(rows.position(), TableReader::cause_of(fault, rows));
       }
     }
   }
@@ -83,34 +76,31 @@ class JobRows {
   [[nodiscard]] bool has_partly_exclusive() const { return has_partly_exclusive_; }
 
  private:
-  void add_job(std::span<const std::string_view> cells, JobTable& jobs, std::string& scratch) {
-    if (cells.size() < columns_.size() &&
-        !std::ranges::all_of(std::span(header_.names).subspan(cells.size()), &std::string::empty)) {
-      throw InputError("this row has {} cells and the header {}", cells.size(), columns_.size());
-    }
+  void add_job(std::span<const std::string_view> cells, JobTable& jobs) {
+    if (cells.size() < least_cells_)
+      throw InputError("this row has {} cells and the header {}", cells.size(), table_.columns().size());
     const auto row = static_cast<Row>(jobs.size());
     Time submit = unknown<Time>;
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      if (cells[i].empty()) continue;
-      const JobColumn* column = i < columns_.size() ? columns_[i] : nullptr;
-      if (column == nullptr) {
-        // An unnamed first column is a data frame's row numbers.
-        if (i == 0 || (i < columns_.size() && !header_.names[i].empty())) continue;
-        throw InputError("cell {} ({}) has no column in the header", i + 1, quote(cells[i]));
-      }
-      if (column->is_textual()) {
-        set_job_text(*column, jobs, row, unguarded_csv_text(cells[i]));
-      } else if (const double value = number(*column, cells[i], scratch); column == submit_) {
+    for (std::size_t i = 0; i < least_cells_; ++i) {
+      const TableColumn& heading = table_.columns()[i];
+      if (cells[i].empty() || heading.field == TableColumn::passed_over) continue;
+      const JobColumn& column = columns_[heading.field];
+      if (column.is_textual()) {
+        if (const std::string_view text = table_.text(heading.field, cells[i]); !text.empty())
+          set_job_text(column, jobs, row, text);
+      } else if (const double value = number(column, heading, cells[i]); &column == submit_) {
         submit = Time(value);
       } else if (is_known(value)) {
-        column->set_number(jobs, row, value);
+        column.set_number(jobs, row, value);
       }
     }
     finish_job(jobs, row, submit);
   }
 
-  double number(const JobColumn& column, std::string_view cell, std::string& scratch) {
-    if (const double value = plain_digits(cell); value >= 0 && is_valid_cell(column.type, value)) return value;
+  double number(const JobColumn& column, const TableColumn& heading, std::string_view cell) {
+    // Most cells are a short run of digits.
+    if (const double value = logs::digits_value(cell); heading.unit == 0 && is_valid_cell(column.type, value))
+      return value;
     if (!is_digit(cell.front())) {
       if (const auto limit = column.name == "limit" ? special_limit(cell) : std::nullopt) return *limit;
       if (column.name == "exclusive" && is_one_of(cell, "user mcs topo")) {
@@ -119,58 +109,63 @@ class JobRows {
       }
       if (is_missing_cell(cell)) return unknown<double>;
     }
-    try {
-      if (column.type == CellType::instant) {
-        if (const auto date = parse_date(cell, clock_.zone, clock_.date_order)) {
-          has_dates_ = true;
-          return *date;
-        }
-      }
-      return parse_cell(column.type, numbers_.plain(cell, scratch), clock_);
-    } catch (const InputError& fault) {
-      throw InputError("{}: {}", column.name, fault.what());
-    }
+    bool is_date = false;
+    const double value = table_.number(heading.field, cell, &is_date);
+    if (is_date && !has_dates_) has_dates_ = true;
+    return value;
   }
 
-  CsvHeader header_;
-  std::vector<const JobColumn*> columns_;
+  const TableReader& table_;
+  std::span<const JobColumn> columns_ = job_columns();
   const JobColumn* submit_ = find_job_column("submit");
-  CsvNumbers numbers_;
-  Clock clock_;
+  std::size_t least_cells_;
   std::atomic<bool> has_dates_ = false;
   std::atomic<bool> has_partly_exclusive_ = false;
 };
 
-}  // namespace
+void check_times(const TableReader& table, const JobTable& jobs) {
+  const auto field = [](std::string_view name) { return job_fields().find(name).value_or(TableColumn()).field; };
+  for (Row row = 0; table.has(field("runtime")) && !jobs.end.empty() && row < jobs.size(); ++row) {
+    // The run time is in seconds, and so are stamps that agree with it.
+    if (jobs.runtime[row] >= minute && std::abs(jobs.end[row] - jobs.start[row] - jobs.runtime[row]) <= 1) return;
+  }
+  table.refuse_lost_dates(field("submit"), jobs.size(), [&](std::size_t row) { return jobs.submit[row].seconds(); });
+}
 
-bool is_job_csv(std::string_view head, const ReadOptions& /*options*/) { return find_header(head).has_value(); }
-
-Log read_job_csv(Input& input, const ReadOptions& options) {
-  std::optional<CsvHeader> header = find_header(input.head());
-  if (!header) throw InputError(Place{input.name(), 1}, "a job table needs a header such as 'submit,runtime,cores'");
-  check_title(input, *header);
+Log read_table(Input& input, const ReadOptions& options, bool is_result) {
+  const TableReader table(input, job_fields(), options);
+  require_job_length(table.columns(), {input.name(), table.header().line});
   Log log;
-  const char separator = header->separator;
-  std::vector<const JobColumn*> columns = map_job_columns(header->names, {input.name(), header->line}, options, log);
-  if (header->line > 1) log.ignored.push_back(fmt::format("the text above the header on line {}", header->line));
-  input.skip(header->length);
-
-  JobRows rows(std::move(*header), std::move(columns), input.head(), options);
-  read_chunks(input,
-              {.parse = [&](Chunk& chunk) { rows.parse(chunk); },
-               .whole_records = [separator](std::string_view text) { return whole_csv_rows(text, separator); }},
-              options.skip_bad, log);
+  log.ignored = table.ignored();
+  JobRows rows(table);
+  read_chunks(
+      input,
+      {.parse = [&](Chunk& chunk) { rows.parse(chunk); },
+       .whole_records = [&](std::string_view text) { return whole_csv_rows(text, table.header().style.separator); }},
+      options.skip_bad, log);
   if (rows.has_dates()) {
     check_dates(input, log.jobs);
     log.jobs.origin = 0;
-  } else if (look_like_day_counts(log.jobs.submit.values())) {
-    log.notices.push_back(
-        Place{input.name()}.locate("submit is read as seconds, but looks like a spreadsheet's count of days; if it is, "
-                                   "format the column as dates"));
+  }
+  if (!is_result) {
+    check_last_row(input, log.jobs);
+    check_for_steps(input, log.jobs);
+    check_times(table, log.jobs);
   }
   if (rows.has_partly_exclusive())
     log.notices.emplace_back("jobs whose `exclusive` is user, mcs or topo are taken to share their nodes with nobody");
   return log;
 }
+
+}  // namespace
+
+bool is_job_csv(std::string_view head, const ReadOptions& /*options*/) {
+  // A table that lacks `submit` is still told so, unless it is plainly something else.
+  return job_fields().fit(head) || (job_fields().find_header(head) && kind_of_file(head) == FileKind::unknown);
+}
+
+Log read_job_csv(Input& input, const ReadOptions& options) { return read_table(input, options, false); }
+
+Log read_result_jobs(Input& input, const ReadOptions& options) { return read_table(input, options, true); }
 
 }  // namespace gridwright

@@ -2,7 +2,7 @@
 
 #include <gridwright/core/parallel.hpp>
 #include <gridwright/core/text.hpp>
-#include <gridwright/formats/csv.hpp>
+#include <gridwright/formats/csv_writer.hpp>
 #include <gridwright/formats/job_csv.hpp>
 #include <gridwright/model/job_columns.hpp>
 

@@ -7,30 +7,23 @@
 
 namespace gridwright {
 
-std::vector<const JobColumn*> map_job_columns(std::span<const std::string> names, const Place& place,
-                                              const ReadOptions& options, Log& log) {
-  std::vector<const JobColumn*> columns;
-  for (const std::string& name : names) {
-    const bool is_ignored = std::ranges::any_of(
-        options.ignore_columns, [&](const std::string& ignored) { return equal_ignoring_case(ignored, name); });
-    const JobColumn* column = is_ignored ? nullptr : find_job_column(name);
-    if (is_ignored) log.ignored.push_back(fmt::format("column {}: named in workload.ignore_columns", quote(name)));
-    if (column == nullptr && !is_ignored && !name.empty()) {
-      throw InputError(place, "unknown column {}; {} (to leave it out, name it in workload.ignore_columns)",
-                       quote(name), suggest_job_column(name));
-    }
-    if (const auto twin = std::ranges::find(columns, column); column != nullptr && twin != columns.end()) {
-      throw InputError(place, "columns {} and {} both mean '{}'; name one in workload.ignore_columns",
-                       quote(names[twin - columns.begin()]), quote(name), column->name);
-    }
-    columns.push_back(column);
-  }
-  const auto has = [&](std::string_view name) { return contains(columns, find_job_column(name)); };
-  if (!has("submit")) throw InputError(place, "a job table needs a 'submit' column");
-  if (!has("runtime") && !has("work") && !(has("start") && has("end"))) {
+const TableFields& job_fields() {
+  static const TableFields fields = [] {
+    std::vector<TableField> all;
+    for (const JobColumn& column : job_columns())
+      all.push_back({column.name, column.type, column.aliases, column.name == "submit"});
+    return TableFields("a job table", std::move(all));
+  }();
+  return fields;
+}
+
+void require_job_length(std::span<const TableColumn> columns, const Place& place) {
+  const auto has = [&](std::string_view name) {
+    return std::ranges::count(columns, static_cast<std::size_t>(find_job_column(name) - job_columns().data()),
+                              &TableColumn::field) > 0;
+  };
+  if (!has("runtime") && !has("work") && !(has("start") && has("end")))
     throw InputError(place, "a job table needs a 'runtime' or 'work' column, or 'start' and 'end'");
-  }
-  return columns;
 }
 
 void finish_job(JobTable& jobs, Row row, Time submit) {
@@ -56,7 +49,7 @@ void set_job_text(const JobColumn& column, JobTable& jobs, Row row, std::string_
 
 std::optional<Seconds> special_limit(std::string_view cell) {
   if (is_one_of(cell, "unlimited infinite inf partition_limit")) return forever;
-  return cell == "-1" ? std::optional(unknown<double>) : std::nullopt;
+  return cell == "-1" || cell == "-1.0" ? std::optional(unknown<double>) : std::nullopt;
 }
 
 bool has_unix_times(const JobTable& jobs) {

@@ -2,20 +2,20 @@
 
 #include <optional>
 #include <span>
-#include <string>
-#include <vector>
 
 #include <gridwright/core/error.hpp>
-#include <gridwright/formats/read_options.hpp>
+#include <gridwright/formats/table_fields.hpp>
 #include <gridwright/model/job_columns.hpp>
 #include <gridwright/model/log.hpp>
 
 // The rules of a job table, whether it comes as CSV or as arrays. Each throws InputError.
 namespace gridwright {
 
-/// The column that each name stands for; null for one that is ignored or empty.
-std::vector<const JobColumn*> map_job_columns(std::span<const std::string> names, const Place& place,
-                                              const ReadOptions& options, Log& log);
+/// In the order of `job_columns`.
+const TableFields& job_fields();
+
+/// Throws unless the columns tell how long a job runs.
+void require_job_length(std::span<const TableColumn> columns, const Place& place);
 
 void set_job_text(const JobColumn& column, JobTable& jobs, Row row, std::string_view cell);
 

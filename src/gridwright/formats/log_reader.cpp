@@ -11,6 +11,7 @@
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/batsim.hpp>
 #include <gridwright/formats/datum_text.hpp>
+#include <gridwright/formats/file_kind.hpp>
 #include <gridwright/formats/job_csv.hpp>
 #include <gridwright/formats/job_rows.hpp>
 #include <gridwright/formats/log_reader.hpp>
@@ -35,9 +36,19 @@ std::span<const LogFormat> scheduler_formats() {
   return formats;
 }
 
+const LogFormat* scheduler_format(std::string_view head, const ReadOptions& options) {
+  if (is_batsim(head)) return nullptr;  // It has a list of jobs, as sacct's JSON does.
+  const std::span<const LogFormat> formats = scheduler_formats();
+  const auto found =
+      std::ranges::find_if(formats, [&](const LogFormat& format) { return format.recognises(head, options); });
+  return found == formats.end() ? nullptr : &*found;
+}
+
 InputError unknown_format(Input& input) {
   std::string_view head = input.head();
   if (trim(head).empty()) return {Place{input.name()}, "the file is empty"};
+  if (const FileKind kind = kind_of_file(head); kind != FileKind::unknown)
+    return {Place{input.name()}, "this is no log or job table ({}); {}", to_string(kind), use_of(kind)};
   const std::size_t line = 1 + count_lines(take_while(head, is_blank));
   const std::string_view first = trim(take_until(head, '\n'));
   std::string_view remedy = "a job table needs a header such as 'submit,runtime,cores'";
@@ -100,7 +111,7 @@ class Gatherer {
 
   /// Reads a file at once. False if its format is unknown.
   bool read(Input& input, const std::string& path = {}) {
-    const LogFormat* format = scheduler_format(input);
+    const LogFormat* format = scheduler_format(input.head(), options_);
     if (format == nullptr) return read_table(input, path);
     reader_of(*format).read(input);
     return true;
@@ -145,7 +156,7 @@ class Gatherer {
     }
     // A log is empty just after its rotation.
     if (need != Need::log && trim(input->head()).empty()) return;
-    const LogFormat* format = scheduler_format(*input);
+    const LogFormat* format = scheduler_format(input->head(), options_);
     if (format != nullptr && format->position != nullptr) {
       const double position = format->position(input->head());
       waiting_.emplace(position, Waiting{path, is_regular ? std::nullopt : std::move(input)});
@@ -162,14 +173,6 @@ class Gatherer {
     return std::ranges::any_of(split(name, "."), [](std::string_view part) { return is_one_of(part, "csv tsv swf"); });
   }
 
-  [[nodiscard]] const LogFormat* scheduler_format(Input& input) const {
-    if (is_batsim(input.head())) return nullptr;  // It has a list of jobs, as sacct's JSON does.
-    const std::span<const LogFormat> formats = scheduler_formats();
-    const auto found = std::ranges::find_if(
-        formats, [&](const LogFormat& format) { return format.recognises(input.head(), options_); });
-    return found == formats.end() ? nullptr : &*found;
-  }
-
   logs::LogReader& reader_of(const LogFormat& format) {
     note_format(format.name);
     std::unique_ptr<logs::LogReader>& reader = readers_[format.name];
@@ -182,9 +185,10 @@ class Gatherer {
     const bool swf = !batsim && is_swf(input.head(), options_);
     if (!batsim && !swf && !is_job_csv(input.head(), options_)) return false;
     note_format(batsim ? "batsim" : swf ? "swf" : "csv");
-    Log table = (batsim ? read_batsim : swf ? read_swf : read_job_csv)(input, options_);
     const Datum summary =
         path.filename().string().starts_with("jobs.csv") ? summary_in(path.parent_path().string()) : Datum();
+    const auto read_csv = summary.is_null() ? read_job_csv : read_result_jobs;
+    Log table = (batsim ? read_batsim : swf ? read_swf : read_csv)(input, options_);
     if (const double origin = summary["origin"].number(); std::abs(origin) <= longest_time) table.jobs.origin = origin;
     may_be_joined_ = !swf && summary.is_null() && !table.jobs.start.empty();
     if (!table.jobs.origin && has_unix_times(table.jobs)) table.jobs.origin = 0;
@@ -243,6 +247,10 @@ class Gatherer {
 };
 
 }  // namespace
+
+bool is_marked_log(std::string_view head, const ReadOptions& options) {
+  return is_batsim(head) || scheduler_format(head, options) != nullptr;
+}
 
 Log read_log(Input& input, const ReadOptions& options) {
   Gatherer gatherer(options);

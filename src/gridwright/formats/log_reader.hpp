@@ -9,6 +9,9 @@
 
 namespace gridwright {
 
+/// Whether a text begins like a scheduler's log or Batsim's workload, which nothing else resembles.
+bool is_marked_log(std::string_view head, const ReadOptions& options);
+
 /// Reads a log or job table of any known format, which it recognises by content. Throws InputError.
 Log read_log(Input& input, const ReadOptions& options);
 

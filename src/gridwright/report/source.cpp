@@ -5,6 +5,7 @@
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/csv.hpp>
+#include <gridwright/formats/csv_writer.hpp>
 #include <gridwright/formats/datum_text.hpp>
 #include <gridwright/formats/job_csv.hpp>
 #include <gridwright/report/source.hpp>
@@ -61,7 +62,7 @@ Source source_in_folder(const std::string& folder) {
   };
   if (has("jobs.csv") && source.summary["jobs"].number() > 0) {
     Input jobs((root / "jobs.csv").string());
-    source.jobs = read_job_csv(jobs, {.decimal_mark = '.'}).jobs;
+    source.jobs = read_result_jobs(jobs).jobs;
   }
   return source;
 }

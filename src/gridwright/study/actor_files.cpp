@@ -3,8 +3,8 @@
 
 #include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
-#include <gridwright/core/units.hpp>
 #include <gridwright/formats/csv_writer.hpp>
+#include <gridwright/formats/table_reader.hpp>
 #include <gridwright/study/actor_files.hpp>
 #include <gridwright/study/grid/grid_setup.hpp>
 #include <gridwright/study/grid/platform_settings.hpp>
@@ -44,34 +44,22 @@ void write_cpu_recording(const CpuRecording& recording, const std::string& path)
   file.commit();
 }
 
+const TableFields& cpu_recording_fields() {
+  static const TableFields fields("a recording of CPU time",
+                                  {{"actor", CellType::text, "", true}, {"operations", CellType::number, "", true}});
+  return fields;
+}
+
 CpuRecording read_cpu_recording(const std::string& path) {
   Input input(path);
   return read_cpu_recording(input);
 }
 
 CpuRecording read_cpu_recording(Input& input) {
-  constexpr std::array<std::string_view, 2> columns{"actor", "operations"};
-  const auto header = find_csv_header(input.head(), [](auto name) { return is_one_of(name, "actor operations"); });
-  if (!header || !std::ranges::equal(header->names, columns, equal_ignoring_case))
-    throw InputError(Place{input.name(), 1}, "a recording of CPU time begins with 'actor,operations'");
-  input.skip(header->length);
-  const std::size_t first_line = input.line();
-  const CsvNumbers numbers(input.head(), header->separator);
-  const std::string text = input.read_all();
-
+  enum Field : std::uint8_t { actor, operations };
   CpuRecording recording;
-  std::string scratch;
-  for (CsvRows rows(text, header->separator); rows.next();) {
-    try {
-      const std::span<const std::string_view> cells = rows.cells();
-      const double operations = cells.size() == 2 ? parse_number(numbers.plain(cells[1], scratch)).value_or(-1) : -1;
-      if (operations < 0) throw InputError("a row holds an actor's name and its operations, 0 or more");
-      recording[std::string(unguarded_csv_text(cells[0]))].push_back(operations);
-    } catch (const InputError& fault) {
-      throw InputError(Place{input.name(), first_line + count_lines({text.data(), rows.position()})}, "{}",
-                       fault.what());
-    }
-  }
+  read_rows(input, TableReader(input, cpu_recording_fields(), {}),
+            [&](const TableRow& row) { recording[std::string(row.text(actor))].push_back(row.number(operations)); });
   return recording;
 }
 

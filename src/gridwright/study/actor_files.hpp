@@ -15,6 +15,10 @@ VirtualGrid read_virtual_grid(const std::string& path);
 /// From what `read_scenario` gave, after any changes.
 VirtualGrid read_virtual_grid(Settings& settings);
 
+class TableFields;
+
+const TableFields& cpu_recording_fields();
+
 /// As CSV with the columns `actor` and `operations`.
 void write_cpu_recording(const CpuRecording& recording, const std::string& path);
 CpuRecording read_cpu_recording(const std::string& path);

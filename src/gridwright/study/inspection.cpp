@@ -4,11 +4,11 @@
 #include <gridwright/analysis/metrics.hpp>
 #include <gridwright/core/datum_list.hpp>
 #include <gridwright/core/lists.hpp>
+#include <gridwright/formats/file_kind.hpp>
 #include <gridwright/formats/log_reader.hpp>
-#include <gridwright/formats/platform/simgrid_xml.hpp>
 #include <gridwright/model/job_columns.hpp>
 #include <gridwright/study/batch/configuration.hpp>
-#include <gridwright/study/data/workflow_study.hpp>
+#include <gridwright/study/file_inspection.hpp>
 #include <gridwright/study/grid/grid_setup.hpp>
 #include <gridwright/study/grid/platform_inspection.hpp>
 #include <gridwright/study/grid/platform_settings.hpp>
@@ -62,9 +62,7 @@ Datum describe_period(const JobTable& jobs, const Zone& zone) {
                                  zone.format(*jobs.origin + last.seconds()), zone.name()));
 }
 
-Datum describe_log(const std::string& path, Settings& settings) {
-  const ReadOptions options = read_options(Scope(settings));
-  const Log log = read_logs({&path, 1}, options);
+Datum describe_log(const Log& log, const ReadOptions& options, Settings& settings) {
   Datum facts;
   facts.set("format", log.format).set("records", log.jobs.size() + log.skipped.total());
   facts.merge(describe_jobs(log.jobs, log.skipped, log.cores)).merge(describe_period(log.jobs, options.zone));
@@ -75,29 +73,16 @@ Datum describe_log(const std::string& path, Settings& settings) {
   return facts.set("ignored", list_of(log.ignored)).set("notices", list_of(notices));
 }
 
-/// A pipe can be read only once, so it is taken for a log.
-bool is_platform_file(const std::string& path) {
-  std::error_code unreadable;
-  return std::filesystem::is_regular_file(path, unreadable) && is_simgrid_platform(Input(path).head());
-}
-
-Datum describe_xml(const std::string& path, std::span<const std::string> route) {
-  std::vector<std::string> ignored;
-  const Datum platform = describe_platform(read_simgrid_platform(path, ignored), route);
-  return Datum().set("format", "SimGrid platform").merge(platform).set("ignored", list_of(ignored));
-}
-
-Datum describe_workflow(const std::string& path) {
+Datum describe_file(const std::string& path, Settings& settings, std::span<const std::string> route) {
+  const ReadOptions options = read_options(Scope(settings));
+  std::error_code missing;
+  if (std::filesystem::is_directory(path, missing))
+    return describe_log(read_logs({&path, 1}, options), options, settings);
   Input input(path);
-  std::vector<std::string> notices;
-  const Workflow workflow = read_recorded_workflow(input, notices);
-  double core_seconds = 0;
-  for (const std::int32_t task : topological_order(workflow, Place{path})) core_seconds += workflow.execution[task][0];
-  double bytes = 0;
-  for (const Traffic& edge : workflow.edges) bytes += edge.volume;
-  Datum facts;
-  facts.set("format", "WfFormat").set("tasks", workflow.tasks.count).set("edges", workflow.edges.size());
-  return facts.set("core_seconds", core_seconds).set("edge_bytes", bytes).set("notices", list_of(notices));
+  if (std::optional<Datum> facts = describe_other_file(path, input, options, route)) return std::move(*facts);
+  // A pipe can be read only once, and a file may be part of a result.
+  const bool is_file = path != "-" && std::filesystem::is_regular_file(path, missing);
+  return describe_log(is_file ? read_logs({&path, 1}, options) : read_log(input, options), options, settings);
 }
 
 Datum describe_other_model(Settings& settings) {
@@ -156,24 +141,17 @@ Datum inspect_files(std::span<const std::string> paths, const std::function<void
   Datum findings = Datum::list();
   std::vector<std::string> configuration;
   for (const std::string& path : paths) {
-    if (!is_scenario_file(path) && is_platform_file(path)) {
-      findings.push_back(Datum().set("file", path).merge(describe_xml(path, route)));
-      continue;
-    }
-    if (is_workflow_file(path)) {
-      findings.push_back(Datum().set("file", path).merge(describe_workflow(path)));
-      continue;
-    }
     if (!is_scenario_file(path) && is_configuration_file(path)) {
       configuration.push_back(path);
       continue;
     }
-    const bool is_scenario = is_scenario_file(path);
+    const bool is_scenario = is_scenario_file(path) && kind_of_file(Input(path).head()) != FileKind::rates;
     Settings settings = is_scenario ? read_scenario({&path, 1}) : Settings(scenario_declaration());
     adjust(settings);
-    findings.push_back(Datum()
-                           .set("file", path)
-                           .merge(is_scenario ? describe_scenario(settings, route) : describe_log(path, settings)));
+    findings.push_back(
+        Datum()
+            .set("file", path)
+            .merge(is_scenario ? describe_scenario(settings, route) : describe_file(path, settings, route)));
   }
   if (!configuration.empty()) {
     Settings settings(scenario_declaration());

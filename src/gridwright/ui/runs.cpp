@@ -18,7 +18,7 @@ Source source_of(const Datum& summary, Files files) {
   Source source{.summary = summary};
   if (const auto table = files.extract("jobs.csv"); table && summary["jobs"].number() > 0) {
     Input jobs(table.key(), std::move(table.mapped()));
-    source.jobs = read_job_csv(jobs, {.decimal_mark = '.'}).jobs;
+    source.jobs = read_result_jobs(jobs).jobs;
   }
   source.file = [all = std::make_shared<const Files>(std::move(files))](std::string_view name) {
     const auto file = all->find(name);

@@ -3,10 +3,13 @@
 #include <cmath>
 
 #include <gridwright/core/lists.hpp>
+#include <gridwright/formats/csv_numbers.hpp>
 #include <gridwright/formats/logs/log_format.hpp>
 #include <gridwright/formats/logs/records.hpp>
 #include <gridwright/formats/logs/sacct_layout.hpp>
+#include <gridwright/formats/logs/sacct_resaved.hpp>
 #include <gridwright/formats/logs/slurm_fields.hpp>
+#include <gridwright/formats/typed_text.hpp>
 
 namespace gridwright::logs {
 namespace {
@@ -17,8 +20,10 @@ using enum SacctField;
 struct Dump {
   SacctLayout layout;
   std::string header;
+  DateOrder date_order;
   std::atomic<std::size_t> hour_off = 0;
   std::atomic<std::size_t> continued_lines = 0;
+  std::atomic<bool> has_steps = false;
 
   [[nodiscard]] std::string_view id_of(const SacctCells& cells) const {
     return layout.cell(cells, layout.has(id) ? id : raw_id);
@@ -52,7 +57,11 @@ struct Dump {
 class SacctRows {
  public:
   SacctRows(Dump& dump, const ReadOptions& options, Chunk& chunk)
-      : dump_(dump), layout_(dump.layout), wanted_(options.wanted), chunk_(chunk), stamps_(options.zone) {}
+      : dump_(dump),
+        layout_(dump.layout),
+        wanted_(options.wanted),
+        chunk_(chunk),
+        stamps_(options.zone, dump.date_order) {}
 
   void read() {
     for (std::string_view rest = chunk_.text; !rest.empty();) {
@@ -65,6 +74,7 @@ class SacctRows {
       }
       read_record(chunk_, cells_.text(), [&] { read_row(); });
     }
+    if (has_steps_) dump_.has_steps = true;
   }
 
  private:
@@ -104,10 +114,13 @@ class SacctRows {
     if (cells_.size() > layout_.size()) layout_.realign(cells_);
     const std::string_view job = dump_.id_of(cells_);
     if (!is_slurm_id(job)) {
-      if (trim(cells_.text()) == dump_.header) return;  // Dumps that were joined repeat it.
+      if (trim_unseen(cells_.text()) == dump_.header) return;  // Dumps that were joined repeat it.
+      if (trim(cells_.text()).find_first_not_of(layout_.separator()) == std::string_view::npos) return;
       if (dump_.has_ids()) throw InputError("JobID is {}, which is not a job's id", quote(job));
     }
-    if (dump_.is_step(cells_)) {
+    // A spreadsheet turns step 7.0 into the number 7.
+    if (dump_.is_step(cells_) || (has_user_ && cell(user).empty() && job == job_)) {
+      has_steps_ = true;
       read_step(job);
     } else {
       read_allocation(job);
@@ -149,6 +162,7 @@ class SacctRows {
     }
     add_run(run, wanted_, chunk_.jobs);
     job_ = job;
+    has_user_ = !cell(user).empty();
     awaits_steps_ = is_known(run.start) && !(used > 0);
   }
 
@@ -206,7 +220,7 @@ class SacctRows {
     if (!is_known(run.cores)) run.cores = loose_number(cell(asked_cores));
     if (!is_known(run.cores) && run.end > run.start) throw InputError("the job ran, and has no count of CPUs");
 
-    run.nodes = known_or(run.nodes, known_or(digits_value(cell(nodes)), digits_value(cell(asked_nodes))));
+    run.nodes = known_or(run.nodes, known_or(loose_number(cell(nodes)), loose_number(cell(asked_nodes))));
     const double node_count = std::fmax(run.nodes, 1);
     if (!is_known(run.gpus) && !cell(gres).empty()) run.gpus = gres_gpus(cell(gres), run);
     if (!is_known(run.gpus) && !cell(asked_gres).empty()) run.gpus = gres_gpus(cell(asked_gres), run) * node_count;
@@ -246,6 +260,8 @@ class SacctRows {
   SacctCells cells_;
   SacctCells next_;
   std::string_view job_;
+  bool has_user_ = false;
+  bool has_steps_ = false;
   bool awaits_steps_ = false;
   bool may_go_on_ = false;
 };
@@ -259,7 +275,11 @@ std::size_t whole_jobs(const Dump& dump, std::string_view text) {
     const std::size_t first = text.rfind('\n', last - 1) + 1;
     std::string_view line = text.substr(first, last + 1 - first);
     cells.take_line(line, dump.layout.separator());
-    if (dump.is_job(cells) || (may_part_steps && dump.layout.is_record(cells))) return first;
+    const auto may_be_step = [&] {
+      return text.size() <= longest_job && cells.size() == dump.layout.size() && dump.layout.has(user) &&
+             dump.layout.cell(cells, user).empty();
+    };
+    if ((dump.is_job(cells) && !may_be_step()) || (may_part_steps && dump.layout.is_record(cells))) return first;
     last = first - 1;
   }
   return 0;
@@ -274,24 +294,11 @@ class SacctReader : public LogReader {
   using LogReader::LogReader;
 
   void read(Input& input) override {
-    const std::string_view head = input.head();
-    const std::string_view header = find_header(head);
-    Dump dump{SacctLayout::from_header(header).value_or(SacctLayout::from_names(options_.columns, head)),
-              std::string(header)};
-    if (!header.empty()) input.skip(header.data() - head.data());
-    check_columns(dump, {input.name(), input.line()});
-    input.skip(header.size());
-
-    const std::size_t first = log_.jobs.size();
-    read_chunks(input,
-                {.parse = [&](Chunk& chunk) { SacctRows(dump, options_, chunk).read(); },
-                 .whole_records = [&](std::string_view text) { return whole_jobs(dump, text); }},
-                options_.skip_bad, log_);
-    if (!dump.layout.has(elapsed)) extend_running_jobs(first);
-    forget_unmeasured_cpu(first);
-    if (!dump.has_stamps()) log_.jobs.origin.reset();
-    hour_off_ += dump.hour_off;
-    continued_lines_ += dump.continued_lines;
+    const std::optional<CsvHeader> header =
+        is_parsable_sacct(input.head(), find_header(input.head())) ? std::nullopt : find_resaved_sacct(input.head());
+    if (!header) return read_parsable(input);
+    Input parsable = as_parsable_sacct(input, *header);
+    read_parsable(parsable);
   }
 
   void finish() override {
@@ -303,6 +310,34 @@ class SacctReader : public LogReader {
   }
 
  private:
+  void read_parsable(Input& input) {
+    const std::string_view head = input.head();
+    const std::string_view header = find_header(head);
+    Dump dump{SacctLayout::from_header(header).value_or(SacctLayout::from_names(options_.columns, head)),
+              std::string(header), options_.date_order};
+    // Slurm's own stamps have no slashes, and need no search.
+    if (dump.date_order == DateOrder::unknown && dump.layout.separator() != "|")
+      dump.date_order = date_order_shown_by(head);
+    if (!header.empty()) input.skip(header.data() - head.data());
+    check_columns(dump, {input.name(), input.line()});
+    input.skip(header.size());
+
+    const std::size_t first = log_.jobs.size();
+    const std::size_t skipped = log_.skipped.total();
+    read_chunks(input,
+                {.parse = [&](Chunk& chunk) { SacctRows(dump, options_, chunk).read(); },
+                 .whole_records = [&](std::string_view text) { return whole_jobs(dump, text); }},
+                options_.skip_bad, log_);
+    if (dump.has_steps && log_.jobs.size() == first && log_.skipped.total() == skipped) {
+      throw InputError(Place{input.name()}, "every row is a job's step, as its JobID has a point; export the jobs too");
+    }
+    if (!dump.layout.has(elapsed)) extend_running_jobs(first);
+    forget_unmeasured_cpu(first);
+    if (!dump.has_stamps()) log_.jobs.origin.reset();
+    hour_off_ += dump.hour_off;
+    continued_lines_ += dump.continued_lines;
+  }
+
   void check_columns(const Dump& dump, const Place& place) {
     const auto has = [&](auto... fields) { return (dump.layout.has(fields) || ...); };
     const auto require = [&](bool is_met, std::string_view columns) {
@@ -352,7 +387,8 @@ class SacctReader : public LogReader {
 
 bool is_sacct(std::string_view head, const ReadOptions& options) {
   const auto has_bar = [](std::string_view line) { return contains(line, "|"); };
-  return !find_header(head).empty() || (!options.columns.empty() && !first_record(head, has_bar).empty());
+  return !find_header(head).empty() || find_resaved_sacct(head) ||
+         (!options.columns.empty() && !first_record(head, has_bar).empty());
 }
 
 }  // namespace

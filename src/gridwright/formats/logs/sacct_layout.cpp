@@ -222,6 +222,11 @@ std::optional<SacctLayout> SacctLayout::from_header(std::string_view line) {
   return is_sacct ? std::optional(std::move(layout)) : std::nullopt;
 }
 
+bool SacctLayout::uses(std::string_view name) {
+  const KnownColumn* column = find_column(name);
+  return column != nullptr && column->field != F::unused;
+}
+
 SacctLayout SacctLayout::from_names(std::span<const std::string> names, std::string_view head) {
   std::vector<std::string_view> bare;
   for (std::string_view name : names) bare.push_back(trim(take_piece(name, '%')));

@@ -99,6 +99,9 @@ class SacctLayout {
   /// Nothing unless the line is sacct's header.
   static std::optional<SacctLayout> from_header(std::string_view line);
 
+  /// Whether a column of that name matters.
+  static bool uses(std::string_view name);
+
   /// For a dump without a header, whose first rows are `head`. Throws InputError.
   static SacctLayout from_names(std::span<const std::string> names, std::string_view head);
 

@@ -18,6 +18,11 @@ bool is_iso_stamp(std::string_view text) {
   return text.size() == 19 && text[4] == '-' && text[7] == '-' && text[13] == ':' && text[16] == ':';
 }
 
+/// pandas adds `.0` to whole numbers once their column has a gap.
+double whole_value(std::string_view text) {
+  return digits_value(text.substr(0, text.size() - (text.ends_with(".0") ? 2 : 0)));
+}
+
 /// The earlier reading, unless that would be before `bound`.
 double not_before(const Stamp& stamp, double bound) { return stamp.earlier < bound ? stamp.later : stamp.earlier; }
 
@@ -52,8 +57,9 @@ Stamp StampReader::loose(std::string_view text) {
 
 Stamp StampReader::other(std::string_view text) const {
   double time = digits_value(text);
-  if (!is_known(time) && text.size() > 10 && is_digit(text.front()) && text[4] == '-') {
-    time = parse_date(text, zone_, DateOrder::month_first).value_or(Run::none);
+  if (!is_known(time) && text.size() > std::string_view("Unknown").size()) {
+    time = whole_value(text);
+    if (!is_known(time)) time = parse_date(text, zone_, order_).value_or(Run::none);
   }
   return time > 0 ? Stamp{time, time} : no_stamp;
 }
@@ -102,7 +108,7 @@ JobState slurm_state(std::string_view text) {
 Seconds slurm_limit(std::string_view text) {
   if (text.empty() || !is_digit(text.front()))
     return is_one_of(text, "unlimited partition_limit") ? forever : Run::none;
-  const double minutes = digits_value(text);
+  const double minutes = whole_value(text);
   return is_known(minutes) ? minutes * minute : clock_seconds(text);
 }
 

@@ -16,9 +16,9 @@ using Stamp = Zone::Instants;
 /// Reads Slurm's local times and Unix seconds. It remembers the days that it has seen, so each thread needs its own.
 class StampReader {
  public:
-  explicit StampReader(Zone zone) : zone_(std::move(zone)) {}
+  explicit StampReader(Zone zone, DateOrder order = DateOrder::unknown) : zone_(std::move(zone)), order_(order) {}
 
-  /// Unknown for junk.
+  /// Unknown for junk. Throws InputError for a date with two readings.
   Stamp loose(std::string_view text);
 
   /// Throws InputError for junk.
@@ -33,6 +33,7 @@ class StampReader {
   [[nodiscard]] Stamp other(std::string_view text) const;
 
   Zone zone_;
+  DateOrder order_;
   std::array<Day, 64> days_;
 };
 

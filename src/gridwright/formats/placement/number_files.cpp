@@ -7,7 +7,9 @@
 
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
+#include <gridwright/formats/csv_numbers.hpp>
 #include <gridwright/formats/placement/readers.hpp>
+#include <gridwright/formats/typed_text.hpp>
 
 namespace gridwright {
 namespace {
@@ -67,6 +69,37 @@ class NumberStream {
   std::string_view rest_;
   std::string_view last_;
 };
+
+/// The file's lines with only blanks between its numbers, decimal points in them, and no `#` comments.
+std::string read_numbers_text(Input& input) {
+  std::string whole = with_plain_blanks(input.read_all());
+  const auto has = [&](char c) { return whole.find(c) != std::string::npos; };
+  if (!has(',') && !has(';') && !has('"') && !has('#')) return whole;
+  std::vector<std::string_view> lines;
+  for (std::string_view rest = whole; !rest.empty();) lines.push_back(take_until(rest, '\n'));
+  const auto is_comment = [](std::string_view line) {
+    return line.starts_with("# ") || line.starts_with('%') || line.starts_with("sep=");
+  };
+  // The sizes at the top are whole, so a comma among them parts cells.
+  const auto top = std::ranges::find_if(lines, [&](auto line) { return !trim(line).empty() && !is_comment(line); });
+  const char* gaps = top != lines.end() && top->find(',') != std::string_view::npos ? " \t;\"," : " \t;\"";
+  const auto words_of = [&](std::string_view line) { return split(is_comment(line) ? "" : line, gaps); };
+  CsvNumbers numbers(std::string_view(gaps).ends_with(',') || !has(',') ? ',' : ' ');
+  for (const std::string_view line : lines)
+    std::ranges::for_each(words_of(line), [&](auto word) { numbers.learn_from(word); });
+  std::string text;
+  std::string scratch;
+  for (std::size_t line = 0; line < lines.size(); ++line) {
+    try {
+      if (lines[line].starts_with('%')) text += '%';
+      for (const std::string_view word : words_of(lines[line])) text.append(numbers.plain(word, scratch)) += ' ';
+      text += '\n';
+    } catch (const InputError& fault) {
+      throw InputError(Place{input.name(), line + 1}, "{}", fault.what());
+    }
+  }
+  return text;
+}
 
 AllocationProblem sized(std::size_t modules, std::size_t processors, const Place& place) {
   check_placement_size(modules, processors, true, place);
@@ -133,14 +166,14 @@ Packing read_items(NumberStream& numbers, const Matrix& capacity, std::size_t ki
 }  // namespace
 
 Packing read_bpp(Input& input) {
-  const std::string text = input.read_all();
+  const std::string text = read_numbers_text(input);
   NumberStream numbers(input.name(), text, text);
   const std::size_t items = numbers.count("the number of items", 1, most_packed_items);
   return read_items(numbers, numbers.matrix(1, 1, "the capacity"), items, false);
 }
 
 Packing read_vbp(Input& input) {
-  const std::string text = input.read_all();
+  const std::string text = read_numbers_text(input);
   NumberStream numbers(input.name(), text, text);
   const std::size_t dimensions = numbers.count("the number of dimensions", 1, most_packed_dimensions);
   const Matrix capacity = numbers.matrix(1, dimensions, "a capacity");
@@ -148,7 +181,7 @@ Packing read_vbp(Input& input) {
 }
 
 AllocationProblem read_etc(Input& input) {
-  const std::string text = input.read_all();
+  const std::string text = read_numbers_text(input);
   NumberStream numbers(input.name(), text, text);
   NumberStream header = numbers.line();
   const std::size_t tasks = header.count("the number of tasks");
@@ -162,7 +195,7 @@ AllocationProblem read_etc(Input& input) {
 }
 
 AllocationProblem read_qaplib(Input& input) {
-  const std::string text = input.read_all();
+  const std::string text = read_numbers_text(input);
   NumberStream numbers(input.name(), text, text);
   const std::size_t size = numbers.count("the size");
   AllocationProblem problem = sized(size, size, numbers.place());
@@ -175,7 +208,7 @@ AllocationProblem read_qaplib(Input& input) {
 }
 
 AllocationProblem read_ctap(Input& input) {
-  const std::string text = input.read_all();
+  const std::string text = read_numbers_text(input);
   NumberStream numbers(input.name(), text, text);
   const std::size_t tasks = numbers.count("the number of tasks");
   const std::size_t processors = numbers.count("the number of processors");
@@ -195,7 +228,7 @@ AllocationProblem read_ctap(Input& input) {
 }
 
 AllocationProblem read_metis(Input& input, Matrix distance, double imbalance, Notices& notices) {
-  const std::string text = input.read_all();
+  const std::string text = read_numbers_text(input);
   std::string_view rest = text;
   std::size_t line = 0;
   const auto next_line = [&] {

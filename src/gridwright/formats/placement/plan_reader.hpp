@@ -14,7 +14,14 @@ struct WrittenPlan {
   std::vector<std::string> processors;  ///< Their numbers or names, as written.
 };
 
+class TableFields;
+
+const TableFields& plan_fields();
+
 /// Reads JSON, or CSV with the columns task, processor, start and end. Throws InputError unless each task stands once.
 WrittenPlan read_plan(Input& input, const Roster& tasks);
+
+/// The same, for the tasks that the plan itself names.
+WrittenPlan read_plan_alone(Input& input);
 
 }  // namespace gridwright

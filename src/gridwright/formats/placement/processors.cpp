@@ -47,10 +47,11 @@ Matrix link_values(const JsonValue& value, std::size_t count, double if_null) {
                          : Matrix(count, count, value.amount());
 }
 
-Processors read_processors(const std::string& path) {
-  Input input(path);
+}  // namespace
+
+Processors read_processors(Input& input) {
   const Datum document = read_large_json(input);
-  const JsonValue root(document, path);
+  const JsonValue root(document, input.name());
   root.allow_keys("speed bandwidth latency processor_names name description");
   const std::size_t count = root["speed"].items().size();
   check_placement_size(1, count, false, root.place());
@@ -67,8 +68,6 @@ Processors read_processors(const std::string& path) {
   }
   return processors;
 }
-
-}  // namespace
 
 Matrix topology_distances(std::string_view topology) {
   constexpr std::size_t most_dimensions = 12;
@@ -103,7 +102,8 @@ Processors workflow_processors(const ProblemOptions& options, Notices& notices) 
   if (options.platform) {
     processors = *options.platform;
   } else if (to_lower(*options.processors).ends_with(".json")) {
-    processors = read_processors(*options.processors);
+    Input input(*options.processors);
+    processors = read_processors(input);
   } else {
     processors.speed = listed_speeds(*options.processors);
     processors.roster.count = processors.speed.size();

@@ -26,6 +26,8 @@ Workflow read_wfformat(const JsonValue& root, Processors processors, Notices& no
 /// Distances from `complete:64`, `mesh:8x8`, `torus:4x4x4` or `tree:4x4x4`.
 Matrix topology_distances(std::string_view topology);
 
+Processors read_processors(Input& input);
+
 /// The processors that `options` describe for a workflow.
 Processors workflow_processors(const ProblemOptions& options, Notices& notices);
 

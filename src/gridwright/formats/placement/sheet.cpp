@@ -6,6 +6,8 @@
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/csv.hpp>
+#include <gridwright/formats/csv_numbers.hpp>
+#include <gridwright/formats/csv_writer.hpp>
 #include <gridwright/formats/placement/readers.hpp>
 #include <gridwright/formats/placement/sheet.hpp>
 
@@ -17,12 +19,14 @@ struct TextRow {
   std::vector<std::string> cells;
 };
 
-bool is_blank_cell(std::string_view cell) { return cell.empty() || is_one_of(cell, "- x na n/a null none forbidden"); }
+bool is_blank_cell(std::string_view cell) {
+  return cell.empty() || is_one_of(cell, "- x na n/a <na> null none forbidden");
+}
 
 /// Whether a cell is a label, rather than a value that may be wrong.
 bool is_label(std::string_view cell) {
   if (is_blank_cell(cell) || is_one_of(cell, "nan inf -inf infinity") || cell.starts_with('#')) return false;
-  return !parse_number(cell) && cell.find_first_not_of("0123456789.,+- ") != std::string_view::npos;
+  return !parse_number(cell) && cell.find_first_not_of("0123456789.,+- '\u00a0\u202f") != std::string_view::npos;
 }
 
 bool names_the_labels(std::string_view corner) {
@@ -43,7 +47,17 @@ char separator_of(std::string_view text) {
       best = separator;
     }
   }
-  return best;
+  if (best != 0) return best;
+  // Bare numbers between blanks may be of several formats, but none of those has labels.
+  CsvRows rows(text, ' ');
+  int labelled = 0;
+  for (int tried = 0; tried < rows_tried && rows.next(); ++tried) {
+    if (tried > 0 &&
+        (rows.cells().size() < 2 || !is_label(rows.cells().front()) || is_digit(rows.cells().front().front())))
+      return 0;
+    labelled = tried;
+  }
+  return labelled > 0 ? ' ' : 0;
 }
 
 std::vector<TextRow> split_rows(std::string_view text, char separator, const std::string& file) {
@@ -52,7 +66,7 @@ std::vector<TextRow> split_rows(std::string_view text, char separator, const std
   const char* counted = text.data();
   for (CsvRows rows(text, separator); rows.next(); counted = rows.position()) {
     line += count_lines({counted, rows.position()});
-    if (rows.has_open_quote()) throw InputError(Place{file, line}, "a quote is never closed");
+    if (!rows.fault().empty()) throw InputError(Place{file, line}, "{}", rows.fault());
     all.push_back({line, {rows.cells().begin(), rows.cells().end()}});
   }
   return all;
@@ -86,6 +100,23 @@ void crop(std::vector<TextRow>& rows, const std::string& file, Notices& notices)
   }
 }
 
+/// R's `write.table` and a printed data frame have no heading for their labels, and both may add row numbers to them.
+void settle_index(std::vector<TextRow>& rows) {
+  if (rows.size() < 2) return;
+  std::vector<std::string>& top = rows.front().cells;
+  const auto all_below = [&](auto holds) { return std::all_of(rows.begin() + 1, rows.end(), holds); };
+  if (std::ranges::all_of(top, is_label) &&
+      all_below([&](const TextRow& row) { return row.cells.size() == top.size() + 1; }))
+    top.emplace(top.begin());
+  std::size_t index = 0;
+  while (index + 1 < top.size() && is_index_heading(top[index]) && all_below([&](const TextRow& row) {
+           return row.cells.size() > index + 1 && std::ranges::all_of(row.cells[index], is_digit);
+         }))
+    ++index;
+  if (index == 0 || !all_below([&](const TextRow& row) { return is_label(row.cells[index]); })) return;
+  for (auto& [line, cells] : rows) cells.erase(cells.begin(), cells.begin() + static_cast<std::ptrdiff_t>(index));
+}
+
 bool is_header(const std::vector<std::string>& cells) {
   const auto rest = std::span(cells).subspan(1);
   if (!rest.empty() && 2 * std::ranges::count_if(rest, is_label) > std::ssize(rest)) return true;
@@ -106,9 +137,9 @@ bool is_numbered(const std::vector<TextRow>& rows) {
   return rows.size() > 3;
 }
 
-void add_name(std::vector<std::string>& names, Names& seen, std::string_view cell, const Place& place) {
+void add_name(std::vector<std::string>& names, Names& seen, std::string_view cell, bool is_last, const Place& place) {
   const std::string& name = names.emplace_back(unguarded_csv_text(cell));
-  if (is_one_of(name, "total totals sum"))
+  if (is_total_label(name) || (is_last && is_one_of(name, "average mittelwert moyenne")))
     throw InputError(place, "{} is not part of the matrix; remove it", quote(name));
   if (seen.intern(name) != names.size()) throw InputError(place, "the label {} is empty or stands twice", quote(name));
 }
@@ -119,9 +150,8 @@ double value_of(std::string_view cell, const CsvNumbers& numbers, const Place& p
   std::optional<double> number;
   try {
     number = parse_number(numbers.plain(cell, scratch));
-  } catch (const InputError&) {
-    throw InputError(place, "column {}: the mark in {} could be a decimal one or stand between thousands; {}", column,
-                     quote(cell), "save the file with commas between cells and decimal points");
+  } catch (const InputError& fault) {
+    throw InputError(place, "column {}: {}", column, fault.what());
   }
   const std::string_view fault =
       number ? fault_of_amount(*number) : "is not a finite number; leave it empty to forbid it";
@@ -142,14 +172,18 @@ Sheet read_sheet(Input& input, Notices& notices) {
   }
   std::vector<TextRow> rows = split_rows(text, separator, sheet.file);
   crop(rows, sheet.file, notices);
+  settle_index(rows);
 
   const TextRow top = rows.front();
   const bool has_header = is_header(top.cells);
   if (has_header) rows.erase(rows.begin());
+  // Files that were joined repeat their header.
+  if (has_header && std::ranges::any_of(top.cells, is_label))
+    std::erase_if(rows, [&](const TextRow& row) { return row.cells == top.cells; });
   if (rows.empty()) throw InputError(Place{sheet.file, top.line}, "there are no rows under this header");
   const auto labelled = std::ranges::count_if(rows, [](const TextRow& row) { return is_label(row.cells.front()); });
-  bool has_labels =
-      2 * labelled > std::ssize(rows) || (has_header && (top.cells[0].empty() || names_the_labels(top.cells[0])));
+  bool has_labels = 2 * labelled > std::ssize(rows) ||
+                    (has_header && (is_index_heading(top.cells[0]) || names_the_labels(top.cells[0])));
   if (has_header && !has_labels && is_numbered(rows)) {
     has_labels = true;
     notices.push_back(fmt::format("{}: the column {} only counts the rows, and is taken as their labels", sheet.file,
@@ -165,9 +199,13 @@ Sheet read_sheet(Input& input, Notices& notices) {
   Names columns_seen;
   Names rows_seen;
   for (std::size_t column = first; has_header && column < width; ++column) {
-    add_name(sheet.column_names, columns_seen, top.cells[column], {sheet.file, top.line});
+    add_name(sheet.column_names, columns_seen, top.cells[column], column + 1 == width, {sheet.file, top.line});
   }
-  const CsvNumbers numbers(text, separator);
+  CsvNumbers numbers(separator);
+  for (std::size_t row = 0; row < rows.size() && (separator != ',' || text.find('"') != text.npos); ++row) {
+    for (std::size_t column = first; column < rows[row].cells.size(); ++column)
+      numbers.learn_from(rows[row].cells[column]);
+  }
   sheet.cells = Matrix(rows.size(), width - first);
   for (const auto& [line, cells] : rows) {
     const Place place{sheet.file, line};
@@ -175,7 +213,7 @@ Sheet read_sheet(Input& input, Notices& notices) {
       throw InputError(place, "this row has {}, but line {} has {}", format_count(cells.size(), "cell"), top.line,
                        width);
     }
-    if (has_labels) add_name(sheet.row_names, rows_seen, cells.front(), place);
+    if (has_labels) add_name(sheet.row_names, rows_seen, cells.front(), line == rows.back().line, place);
     for (std::size_t column = first; column < width; ++column) {
       sheet.cells[sheet.lines.size()][column - first] = value_of(cells[column], numbers, place, column + 1);
     }

@@ -1,11 +1,15 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <utility>
 
 #include <gridwright/core/error.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
+#include <gridwright/formats/csv.hpp>
+#include <gridwright/formats/csv_numbers.hpp>
 #include <gridwright/formats/platform/trace_file.hpp>
+#include <gridwright/formats/typed_text.hpp>
 
 namespace gridwright {
 namespace {
@@ -30,6 +34,13 @@ Seconds parse_time(std::string_view text, const Place& place) {
   throw InputError(place, "{} is not a time such as 90 or 2h, LOOPAFTER or PERIODICITY", quote(text));
 }
 
+/// The unit of time or bandwidth that a heading ends with; empty if there is none.
+std::string_view unit_in(std::string_view heading) {
+  const std::string_view unit = split_unit(heading).unit;
+  const std::string one = fmt::format("1{}", unit);
+  return !unit.empty() && is_letter(unit.front()) && (parse_duration(one) || parse_bandwidth(one)) ? unit : "";
+}
+
 /// The cells of a line, without its comment. Beside a semicolon, a comma is a decimal mark.
 std::vector<std::string> words_of(std::string_view line, const Place& place) {
   const std::string_view remark = line.substr(std::min(line.find('#'), line.size()));
@@ -50,6 +61,46 @@ std::vector<std::string> words_of(std::string_view line, const Place& place) {
   return words;
 }
 
+/// A table with a header as lines of a time and a value, with the units of the headings. Other text is returned as is.
+std::string without_header(std::string text, const std::string& path) {
+  const auto is_time = [](std::string_view heading) {
+    return is_one_of(heading, "time date") || is_one_of(split_unit(heading).name, "time date");
+  };
+  const std::optional<CsvHeader> header = find_csv_header(text, is_time);
+  if (!header) return text;
+  std::vector<std::size_t> columns;
+  for (std::size_t i = 0; i < header->names.size(); ++i) {
+    if (!is_index_heading(header->names[i]))
+      columns.insert(is_time(header->names[i]) ? columns.begin() : columns.end(), i);
+  }
+  if (columns.size() < 2 || text[header->start] == '#' || text[header->start] == '%') return text;
+  if (columns.size() > 2) throw InputError(Place{path, header->line}, "a trace has two columns: a time and a value");
+  const std::string_view body = std::string_view(text).substr(header->length);
+  CsvNumbers numbers(header->style.separator);
+  for (CsvRows rows(body, header->style); rows.next();) {
+    for (const std::string_view cell : rows.cells()) numbers.learn_from(cell);
+  }
+  std::string lines(header->line - 1, '\n');
+  const char* counted = text.data() + header->start;
+  std::string scratch;
+  for (CsvRows rows(body, header->style); rows.next();) {
+    lines.append(count_lines({std::exchange(counted, rows.position()), rows.position()}), '\n');
+    if (rows.cells().size() != header->names.size()) {
+      lines += trim({rows.position(), rows.rest().data()});
+      continue;
+    }
+    for (const std::size_t column : columns) {
+      try {
+        const std::string_view cell = numbers.plain(rows.cells()[column], scratch);
+        lines.append(cell).append(parse_number(cell) ? unit_in(header->names[column]) : "") += ' ';
+      } catch (const InputError& fault) {
+        throw InputError(Place{path, 1 + count_lines(lines)}, "{}", fault.what());
+      }
+    }
+  }
+  return lines;
+}
+
 /// So that a trace which repeats is sure to change, and nothing waits in vain for it to.
 void drop_idle_loop(StepTrace& trace) {
   if (trace.points.back().time == trace.period + trace.points.front().time) trace.points.pop_back();
@@ -66,7 +117,7 @@ std::shared_ptr<const StepTrace> read_trace(const std::string& path, TraceKind k
 
 std::shared_ptr<const StepTrace> read_trace(Input& input, TraceKind kind) {
   const std::string& path = input.name();
-  const std::string text = input.read_all();
+  const std::string text = without_header(with_plain_blanks(input.read_all()), path);
   StepTrace trace;
   std::optional<Place> loop;
   bool counts_from_last = false;

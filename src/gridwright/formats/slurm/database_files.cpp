@@ -4,6 +4,7 @@
 #include <gridwright/core/text.hpp>
 #include <gridwright/formats/csv.hpp>
 #include <gridwright/formats/slurm/sections.hpp>
+#include <gridwright/formats/typed_text.hpp>
 
 namespace gridwright::slurm {
 namespace {
@@ -85,7 +86,7 @@ class Table {
     do {
       const std::string_view line = lines_.next();
       if (line.empty()) return false;
-      cells_ = cells_of(line);
+      cells_ = cells_of(line == header_ || is_rule(line) ? "" : line);
     } while (std::ranges::all_of(cells_, [](const std::string& cell) { return trim(cell).empty(); }));
     if (cells_.size() != names_.size())
       throw InputError(place(), "this row has {} columns, and the header has {}", cells_.size(), names_.size());
@@ -104,8 +105,13 @@ class Table {
 
   void copy_row(Records& records, Record& record) const {
     for (std::size_t i = 0; i < names_.size(); ++i) {
-      if (trim(cells_[i]).empty() || is_one_of(names_[i], "Name Cluster Reason User TRES Descr Description")) continue;
-      records.set(record, names_[i], trim(whole(cells_[i])), place());
+      if (is_index_heading(names_[i]) || trim(cells_[i]).empty() ||
+          is_one_of(names_[i], "Name Cluster Reason User TRES Descr Description"))
+        continue;
+      std::string value(trim(whole(cells_[i])));
+      // Factors are small, so a comma in one is a decimal one.
+      if (is_one_of(names_[i], "UsageFactor UsageThres LimitFactor")) std::ranges::replace(value, ',', '.');
+      records.set(record, names_[i], value, place());
     }
   }
 
@@ -113,7 +119,7 @@ class Table {
 
  private:
   void read_header() {
-    const std::string_view header = lines_.next();
+    const std::string_view header = header_ = lines_.next();
     const std::size_t separator = header.find_first_of("|\t;,");
     separator_ = separator == std::string_view::npos ? '|' : header[separator];
     rule_ = separator == std::string_view::npos && Lines(lines_).next().starts_with("--") ? lines_.next() : "";
@@ -136,13 +142,13 @@ class Table {
     }
     for (auto more = rule_.empty() ? std::ranges::count(line, separator_) : -1; more >= 0; --more)
       cells.emplace_back(take_until(line, separator_));
-    for (const std::string_view dashes : split(rule_, " "))
-      cells.emplace_back(line.substr(std::min<std::size_t>(dashes.data() - rule_.data(), line.size()), dashes.size()));
+    for (const std::string_view cell : cells_under(rule_, line)) cells.emplace_back(cell);
     return cells;
   }
 
   Lines lines_;
   char separator_ = '|';
+  std::string_view header_;  ///< Files that were joined repeat it.
   std::string_view rule_;
   std::vector<std::string> names_;
   std::vector<std::string> cells_;
@@ -188,6 +194,8 @@ void read_dump(const ConfigFile& file, Records& records) {
     const std::string_view name = unquoted(fields.front());
     if (!is_one_of(title, "Cluster Parent Account User QOS") || name.empty())
       throw InputError(place, "{} is not a line of sacctmgr dump, such as Account - 'name':Fairshare=1", quote(whole));
+    if (const std::string_view remedy = look_alike_remedy(name.substr(0, 3)); !remedy.empty())
+      throw InputError(place, "{}", remedy);
     if (is_one_of(title, "Parent")) {
       if (!records.has(Kind::account, name))
         throw InputError(place, "the parent {} is not an account of the lines before", quote(name));

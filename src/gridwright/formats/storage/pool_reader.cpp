@@ -70,28 +70,6 @@ VolumeType type_of(const JsonValue& specs) {
   return type;
 }
 
-/// From back end, pool or host to zone.
-std::map<std::string, std::string, std::less<>> zones_in(Input& input, std::vector<std::string>& notices) {
-  std::map<std::string, std::string, std::less<>> zones;
-  const Datum document = read_json_members(input, [&](std::string_view backend, const Datum& zone) {
-    if (!zones.emplace(backend, zone.text()).second)
-      throw InputError(Place{input.name()}, "the back end {} stands twice", quote(backend));
-  });
-  const JsonValue root(document, input.name());
-  if (!root.is_list()) {
-    if (zones.empty()) throw root.error(R"(must give back ends their zones, as in {"host@backend": "az1"})");
-    return zones;
-  }
-  for (const JsonValue& service : root.items()) {
-    if (service.has("Binary") && service["Binary"].text() != "cinder-volume") continue;
-    zones[service["Host"].text()] = service["Zone"].text();
-    if (service.datum()["Status"].text() != "disabled" && service.datum()["State"].text() != "down") continue;
-    notices.push_back(root.place().locate(fmt::format(
-        "{} is disabled or down, but any pool that is listed for it is used", quote(service["Host"].text()))));
-  }
-  return zones;
-}
-
 }  // namespace
 
 StoragePool pool_of(std::string name, Datum capabilities, const PoolDefaults& defaults) {
@@ -133,8 +111,29 @@ void read_pools(Input& input, const PoolDefaults& defaults, Storage& storage) {
   }
 }
 
+std::map<std::string, std::string, std::less<>> read_backend_zones(Input& input, std::vector<std::string>& notices) {
+  std::map<std::string, std::string, std::less<>> zones;
+  const Datum document = read_json_members(input, [&](std::string_view backend, const Datum& zone) {
+    if (!zones.emplace(backend, zone.text()).second)
+      throw InputError(Place{input.name()}, "the back end {} stands twice", quote(backend));
+  });
+  const JsonValue root(document, input.name());
+  if (!root.is_list()) {
+    if (zones.empty()) throw root.error(R"(must give back ends their zones, as in {"host@backend": "az1"})");
+    return zones;
+  }
+  for (const JsonValue& service : root.items()) {
+    if (service.has("Binary") && service["Binary"].text() != "cinder-volume") continue;
+    zones[service["Host"].text()] = service["Zone"].text();
+    if (service.datum()["Status"].text() != "disabled" && service.datum()["State"].text() != "down") continue;
+    notices.push_back(root.place().locate(fmt::format(
+        "{} is disabled or down, but any pool that is listed for it is used", quote(service["Host"].text()))));
+  }
+  return zones;
+}
+
 void read_zones(Input& input, Storage& storage, std::vector<std::string>& notices) {
-  const auto zones = zones_in(input, notices);
+  const auto zones = read_backend_zones(input, notices);
   for (StoragePool& pool : storage.pools) {
     const std::string_view name = pool.name;
     auto found = zones.find(name);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include <gridwright/formats/input.hpp>
 #include <gridwright/formats/read_options.hpp>
 #include <gridwright/model/storage/storage.hpp>
@@ -20,12 +22,19 @@ StoragePool pool_of(std::string name, Datum capabilities, const PoolDefaults& de
 /// The reply of `get_pools?detail=True`.
 void read_pools(Input& input, const PoolDefaults& defaults, Storage& storage);
 
-/// Gives the pools their zones: from an object of back ends and zones, or `openstack volume service list -f json`.
+/// From back end, pool or host to zone: an object of back ends and zones, or `openstack volume service list -f json`.
+std::map<std::string, std::string, std::less<>> read_backend_zones(Input& input, std::vector<std::string>& notices);
+
+/// Gives the pools those zones.
 void read_zones(Input& input, Storage& storage, std::vector<std::string>& notices);
 
 /// An object of names and extra specs, the reply of `types`, or `openstack volume type list --long -f json`.
 /// Fills in the types that volumes have named, and returns the names of all.
 std::vector<std::string> read_volume_types(Input& input, Storage& storage);
+
+class TableFields;
+
+const TableFields& volume_fields();
 
 /// What a file of volumes holds beyond them.
 struct VolumeFile {
@@ -33,7 +42,7 @@ struct VolumeFile {
   std::vector<Place> type_places;  ///< Where each type was first named.
 };
 
-/// CSV, `openstack volume list -f json`, or the reply of `volumes/detail`. The pools must have been read. Each type
+/// CSV, `openstack volume list -f json`, or the reply of `volumes/detail`. Without pools, none is on one. Each type
 /// that it names is added without extra specs. An arrival that is not given is the earliest that is.
 VolumeFile read_volumes(Input& input, const ReadOptions& options, Storage& storage, std::vector<std::string>& notices);
 

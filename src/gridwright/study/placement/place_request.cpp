@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include <gridwright/formats/csv.hpp>
+#include <gridwright/formats/csv_writer.hpp>
 #include <gridwright/formats/datum_text.hpp>
 #include <gridwright/study/placement/contest.hpp>
 

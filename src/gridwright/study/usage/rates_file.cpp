@@ -96,6 +96,10 @@ Grant allocation_of(const Scope& entry, const Rates& rates, const Clock& clock) 
 
 Rates read_rates(const std::string& file, const Clock& clock) {
   Input input(file);
+  return read_rates(input, clock);
+}
+
+Rates read_rates(Input& input, const Clock& clock) {
   Settings settings(rates_declaration());
   read_settings(input, "", settings);
   const Scope root(settings);
