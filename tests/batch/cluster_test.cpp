@@ -201,6 +201,7 @@ JobTable flood(Random& random) {
     jobs.runtime.set(row, jobs.runtime[row] * 47);
     jobs.limit.set(row, jobs.limit[row] * 60);
     if (random.chance(0.2)) jobs.memory.set(row, 1200);
+    jobs.qos.set(row, random.chance(0.2) ? "urgent" : "scavenger");
     if (jobs.cores[row] == 2 && random.chance(0.3)) jobs.cores.set(row, 5);
   }
   return jobs;
@@ -209,12 +210,14 @@ JobTable flood(Random& random) {
 TEST(Maui, HidesOnlyJobsThatMakeNoDifference) {
   for (std::uint64_t seed = 0; seed < 100; ++seed) {
     Random random(seed, "flood");
-    const Cluster cluster = random_cluster(random);
+    Cluster cluster = random_cluster(random);
+    if (!cluster.limits.empty() && random.chance(0.4)) cluster.limits.back().stage = Stage::idle;
     const JobTable jobs = flood(random);
     maui::Rules rules = random_maui_rules(random);
-    rules.backfill = any_up_to(random, maui::Backfill::best_fit);
+    rules.backfill_depth = random.chance(0.2) ? 3 : 0;
+    rules.most_schedules = 50;
+    rules.always_accrues = random.chance(0.3);
     rules[maui::Term::bypass] = rules[maui::Term::staging] = {};
-    rules.credentials[Credential::qos].clear();
     if (random.chance(0.3)) rules.credentials[Credential::user].clear();
     expect_the_same_without_shortcuts(jobs, cluster, rules);
     ASSERT_FALSE(HasFailure()) << "seed " << seed;

@@ -166,7 +166,8 @@ class Conservative final : public PoolPolicy {
 
   void release(Time from, Time until, std::int32_t cores) {
     if (from >= until) return;
-    const Profile::Levels before = profile_.change(from, until, cores);
+    released_step_ = profile_.step_near(from, released_step_);
+    const Profile::Levels before = profile_.change({from, released_step_}, until, cores);
     openings_.add(from, before.least, before.most + cores);
   }
 
@@ -265,6 +266,7 @@ class Conservative final : public PoolPolicy {
   std::vector<std::pair<std::uint64_t, Request>> due_;  ///< Scratch.
   std::uint32_t arrivals_ = 0;
   std::uint64_t decisions_ = 0;
+  std::size_t released_step_ = 0;  ///< Neighbours in the queue tend to end close together.
   bool compression_is_due_ = false;
   Openings openings_;  ///< Since some booking was last looked at.
 };

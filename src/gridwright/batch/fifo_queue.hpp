@@ -46,6 +46,16 @@ class FifoQueue {
   void set_aside(Ticket ticket);
   void take_back();
 
+  /// Hides any job from `next_that_fits`, until it is shown again.
+  void hide(Ticket ticket) {
+    sort_into_lanes();
+    show_as(ticket, hidden_length);
+  }
+
+  void show(Ticket ticket) { show_as(ticket, (*this)[ticket].estimate); }
+
+  [[nodiscard]] static bool precedes(Ticket a, Ticket b, Time /*now*/) { return a < b; }
+
  private:
   /// The jobs of one width in order of arrival, under a tree of their least estimates.
   struct Jobs {

@@ -78,17 +78,14 @@ Profile::Levels Profile::change(Point from, Time until, std::int32_t cores) {
   Levels before{all_cores, -all_cores};
   if (from.time >= until) return before;
   std::size_t first = from.step;
-  if (times_[first] < from.time) insert_step(++first, from.time);
+  if (times_[first] < from.time) first = insert_step(first + 1, from.time);
   std::size_t step = first;
   for (; times_[step] < until; ++step) {
     before.least = std::min(before.least, free_[step]);
     before.most = std::max(before.most, free_[step]);
     free_[step] += cores;
   }
-  if (times_[step] > until) {
-    insert_step(step, until);
-    free_[step] -= cores;
-  }
+  if (times_[step] > until) free_[insert_step(step, until)] -= cores;
   return before;
 }
 
@@ -134,11 +131,43 @@ std::size_t Profile::step_at(Time time) const {
   return count_before(&times_[1], times_.size() - batch - 1, [time](Time start) { return start <= time; });
 }
 
-void Profile::insert_step(std::size_t index, Time time) {
+std::size_t Profile::step_near(Time time, std::size_t from) const {
+  constexpr std::size_t near = 8;
+  const std::size_t low = from - std::min(from, near);
+  if (low + 2 * near >= times_.size() || times_[low] > time || times_[low + 2 * near] <= time) return step_at(time);
+  std::size_t step = low;
+  for (std::size_t i = 1; i < 2 * near; ++i) step += times_[low + i] <= time ? 1 : 0;
+  return step;
+}
+
+/// Splits the step before `index`, and returns where the new one is. If a step nearby no longer changes anything, it
+/// makes way, so that the rest stay where they are.
+std::size_t Profile::insert_step(std::size_t index, Time time) {
+  constexpr std::size_t near = 24;
   const std::int32_t cores = free_[index - 1];
+  const std::size_t end = times_.size() - batch;
+  for (std::size_t distance = 0; distance < near; ++distance) {
+    // The step at `index` may seem spare only because the caller is not yet done.
+    if (const std::size_t later = index + 1 + distance; later < end && free_[later] == free_[later - 1]) {
+      std::copy_backward(&times_[index], &times_[later], &times_[later + 1]);
+      std::copy_backward(&free_[index], &free_[later], &free_[later + 1]);
+      times_[index] = time;
+      free_[index] = cores;
+      return index;
+    }
+    if (const std::size_t earlier = index - 1 - distance;
+        distance + 1 < index && free_[earlier] == free_[earlier - 1]) {
+      std::copy(&times_[earlier + 1], &times_[index], &times_[earlier]);
+      std::copy(&free_[earlier + 1], &free_[index], &free_[earlier]);
+      times_[index - 1] = time;
+      free_[index - 1] = cores;
+      return index - 1;
+    }
+  }
   ++inserted_;
   times_.insert(times_.begin() + static_cast<std::ptrdiff_t>(index), time);
   free_.insert(free_.begin() + static_cast<std::ptrdiff_t>(index), cores);
+  return index;
 }
 
 }  // namespace gridwright

@@ -45,19 +45,14 @@ class Profile {
 
   [[nodiscard]] std::int32_t least_free(Point from, Time until) const;
 
-  /// The step that a time lies in. Quickest if that is step `from`, or one soon after.
-  [[nodiscard]] std::size_t step_near(Time time, std::size_t from) const {
-    constexpr std::size_t near = 8;
-    if (times_[from] > time || times_[from + near] <= time) return step_at(time);
-    while (times_[from + 1] <= time) ++from;
-    return from;
-  }
+  /// The step that a time lies in. The nearer that is to step `from`, the quicker.
+  [[nodiscard]] std::size_t step_near(Time time, std::size_t from) const;
 
   void describe_room(Room& room) const;
 
  private:
   [[nodiscard]] std::size_t step_at(Time time) const;
-  void insert_step(std::size_t index, Time time);
+  std::size_t insert_step(std::size_t index, Time time);
 
   // Step i has free_[i] cores from times_[i] on. Steps at `never`, with all cores free, end every search.
   std::vector<Time> times_;

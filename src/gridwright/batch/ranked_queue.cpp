@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include <gridwright/batch/ranked_queue.hpp>
@@ -28,6 +29,49 @@ Ticket RankedQueue::head(Time now) {
     }
   }
   return best;
+}
+
+void RankedQueue::show(Ticket ticket) {
+  if (!is_known(visit_time_)) return link(ticket);
+  // The trees must not change under a visit.
+  aside_.push_back(ticket);
+  expect(ticket);
+}
+
+void RankedQueue::begin_visit(Time now) {
+  visit_time_ = now;
+  unvisited_.clear();
+  for (const auto& lane : lanes_.all()) expect_tree(lane.jobs);
+}
+
+void RankedQueue::expect(Ticket ticket, Ticket root) {
+  unvisited_.push_back({score(ticket, visit_time_), nodes_[ticket].arrival, ticket, root});
+  std::push_heap(unvisited_.begin(), unvisited_.end());
+}
+
+void RankedQueue::expect_tree(Ticket root) {
+  if (root != no_ticket) expect(best_below(root, visit_time_), root);
+}
+
+Ticket RankedQueue::take_best() {
+  std::pop_heap(unvisited_.begin(), unvisited_.end());
+  taken_ = unvisited_.back();
+  unvisited_.pop_back();
+  return taken_.ticket;
+}
+
+/// The rest of its tree is the jobs on the way down to it, and the trees beside that way.
+void RankedQueue::open_taken() {
+  if (taken_.root == no_ticket) return;
+  for (Ticket above = taken_.root; above != taken_.ticket;) {
+    const Node& node = nodes_[above];
+    const bool goes_left = is_shorter(taken_.ticket, above);
+    expect(above);
+    expect_tree(goes_left ? node.right : node.left);
+    above = goes_left ? node.left : node.right;
+  }
+  expect_tree(nodes_[taken_.ticket].left);
+  expect_tree(nodes_[taken_.ticket].right);
 }
 
 Ticket RankedQueue::next_that_fits(const Room& room, Time now, BackfillOrder order) {

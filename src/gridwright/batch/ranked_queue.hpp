@@ -26,13 +26,12 @@ class RankedQueue {
   /// The queue must not be empty.
   Ticket head(Time now);
 
-  /// Calls `visit(ticket)` in queue order until it returns false.
+  /// Calls `visit(ticket)` in queue order until it returns false. It may `show` jobs that come later.
   template <class Visitor>
   void visit_in_order(Time now, Visitor visit) {
-    for (bool goes_on = true; goes_on && aside_.size() < size();) {
-      set_aside(head(now));
-      goes_on = visit(aside_.back());
-    }
+    begin_visit(now);
+    while (!unvisited_.empty() && visit(take_best())) open_taken();
+    visit_time_ = unknown<Time>;
     take_back();
   }
 
@@ -47,10 +46,17 @@ class RankedQueue {
     aside_.clear();
   }
 
-  /// Adds a constant to the score of a job that was just pushed.
-  void set_bonus(Ticket ticket, double bonus) { nodes_[ticket].bonus = bonus; }
+  /// Hides a job from all searches and visits, until it is shown again.
+  void hide(Ticket ticket) { unlink(ticket); }
+  void show(Ticket ticket);
 
-  /// Gives every job the constant `bonus_of(request)`.
+  [[nodiscard]] bool precedes(Ticket a, Ticket b, Time now) const;
+
+  /// Adds a constant to the score of a job that is hidden, or was just pushed.
+  void set_bonus(Ticket ticket, double bonus) { nodes_[ticket].bonus = bonus; }
+  [[nodiscard]] double bonus(Ticket ticket) const { return nodes_[ticket].bonus; }
+
+  /// Gives every job that is not hidden the constant `bonus_of(request)`.
   template <class Function>
   void set_bonuses(Function bonus_of) {
     const auto visit = [&](const auto& self, Ticket ticket) -> void {
@@ -80,8 +86,25 @@ class RankedQueue {
     double bonus = 0;
   };
 
+  /// A job that a visit has yet to come to, alone or as the best of a tree.
+  struct Unvisited {
+    double score;
+    std::uint32_t arrival;
+    Ticket ticket;
+    Ticket root;  ///< `no_ticket` if it is alone.
+
+    bool operator<(const Unvisited& other) const {
+      return score < other.score || (score == other.score && arrival > other.arrival);
+    }
+  };
+
+  void begin_visit(Time now);
+  void expect(Ticket ticket, Ticket root = no_ticket);
+  void expect_tree(Ticket root);
+  Ticket take_best();
+  void open_taken();
+
   [[nodiscard]] double score(Ticket ticket, Time now) const;
-  [[nodiscard]] bool precedes(Ticket a, Ticket b, Time now) const;
   [[nodiscard]] bool is_shorter(Ticket a, Ticket b) const;
   [[nodiscard]] bool belongs_above(Ticket a, Ticket b) const;
 
@@ -100,6 +123,10 @@ class RankedQueue {
   Lanes<Ticket> lanes_;
   std::uint32_t arrivals_ = 0;
   std::vector<Ticket> aside_;
+
+  Time visit_time_ = unknown<Time>;   ///< Known during a visit.
+  std::vector<Unvisited> unvisited_;  ///< A heap.
+  Unvisited taken_{};
 };
 
 }  // namespace gridwright

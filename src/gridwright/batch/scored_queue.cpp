@@ -41,8 +41,7 @@ const std::vector<Ticket>& ScoredQueue::in_order(Time now) {
     if (entry.scored != now) entry.score = entry.bonus + score_(entry.request, entry.queued, now);
     entry.scored = now;
   }
-  std::ranges::sort(order_, {},
-                    [this](Ticket ticket) { return std::pair(-entries_[ticket].score, entries_[ticket].arrival); });
+  std::ranges::sort(order_, [&](Ticket a, Ticket b) { return precedes(a, b, now); });
   sorted_ = now;
   return order_;
 }

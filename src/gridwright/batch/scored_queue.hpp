@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include <gridwright/batch/lanes.hpp>
@@ -28,6 +29,11 @@ class ScoredQueue {
     for (const Ticket ticket : in_order(now)) {
       if (!visit(ticket)) return;
     }
+  }
+
+  /// Call `head` first.
+  [[nodiscard]] bool precedes(Ticket a, Ticket b, Time /*now*/) const {
+    return std::pair(-entries_[a].score, entries_[a].arrival) < std::pair(-entries_[b].score, entries_[b].arrival);
   }
 
   void set_aside(Ticket ticket) { entries_[ticket].is_aside = true; }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <span>
 
 #include <gridwright/batch/cluster/availability.hpp>
 #include <gridwright/core/bisect.hpp>
@@ -17,12 +18,6 @@ void erase_end(std::vector<End>& ends, HoldId hold, Time time) {
   const std::size_t at = count_before(ends.data(), ends.size(), [time](const End& end) { return end.time < time; });
   ends.erase(std::find_if(ends.begin() + static_cast<std::ptrdiff_t>(at), ends.end(),
                           [hold](const End& end) { return end.hold == hold; }));
-}
-
-template <class Claim>
-void erase_claim(std::vector<Claim>& claims, HoldId hold) {
-  *std::ranges::find(claims, hold, &Claim::hold) = claims.back();
-  claims.pop_back();
 }
 
 }  // namespace
@@ -90,7 +85,9 @@ void Availability::release(HoldId hold) {
 
 void Availability::lift(HoldId hold) {
   for (const Share& share : holds_[hold].placement) {
-    erase_claim(nodes_[share.node].runs, hold);
+    std::vector<Claim>& runs = nodes_[share.node].runs;
+    *std::ranges::find(runs, hold, &Claim::hold) = runs.back();
+    runs.pop_back();
     set_free(share.node, nodes_[share.node].free + share.held);
   }
 }
@@ -106,7 +103,12 @@ void Availability::restore(HoldId hold) {
 HoldId Availability::plan(JobId id, const ClusterJob& job, const Placement& placement, Span span) {
   const HoldId hold = new_hold(id, job, placement, span, plan_ends_);
   for (const Share& share : placement) {
-    nodes_[share.node].plans.push_back({span, share.held, hold, holds_[hold].user});
+    NodeState& state = nodes_[share.node];
+    state.longest_plan = std::max(state.plans.empty() ? 0 : state.longest_plan, span.end - span.start);
+    state.plans.emplace_back();
+    auto claim = state.plans.end() - 1;
+    for (; claim != state.plans.begin() && claim[-1].span.start > span.start; --claim) *claim = claim[-1];
+    *claim = {span, share.held, hold, holds_[hold].user};
     if (share.node < node_count_) planned_.insert(share.node);
   }
   return hold;
@@ -114,8 +116,9 @@ HoldId Availability::plan(JobId id, const ClusterJob& job, const Placement& plac
 
 void Availability::unplan(HoldId hold) {
   for (const Share& share : holds_[hold].placement) {
-    erase_claim(nodes_[share.node].plans, hold);
-    if (share.node < node_count_ && nodes_[share.node].plans.empty()) planned_.erase(share.node);
+    std::vector<Claim>& plans = nodes_[share.node].plans;
+    plans.erase(std::ranges::find(plans, hold, &Claim::hold));
+    if (share.node < node_count_ && plans.empty()) planned_.erase(share.node);
   }
   drop_hold(hold, plan_ends_);
 }
@@ -147,26 +150,30 @@ void Availability::put_back(NodeId node) {
 
 Resources Availability::free_around_plans(const NodeState& state, Span span, Time now, NameId user) {
   const auto overlaps = [&](const Claim& claim) { return claim.span.start < span.end && claim.span.end > span.start; };
+  // A second to spare keeps rounding from leaving one out.
+  const Time too_early = span.start - state.longest_plan - 1;
+  const auto is_over = [too_early](const Claim& plan) { return plan.span.start < too_early; };
+  const std::span plans = std::span(state.plans).subspan(count_before(state.plans.data(), state.plans.size(), is_over));
   if (state.is_for_one_user) {
     const auto runs_for_another = [&](const Claim& run) {
       return run.user != user && (span.start == now || overlaps(run));
     };
     const auto is_planned_for_another = [&](const Claim& plan) { return plan.user != user && overlaps(plan); };
-    if (std::ranges::any_of(state.runs, runs_for_another) || std::ranges::any_of(state.plans, is_planned_for_another))
+    if (std::ranges::any_of(state.runs, runs_for_another) || std::ranges::any_of(plans, is_planned_for_another))
       return {};
   }
 
   // Use only rises where a plan begins, so those are the moments to look at.
   const auto unplanned_at = [&](Time time) {
     Resources free = time == now ? state.free : free_at(state, time);
-    for (const Claim& plan : state.plans) {
-      if (plan.span.start <= time && time < plan.span.end) free -= plan.held;
+    for (auto plan = plans.begin(); plan != plans.end() && plan->span.start <= time; ++plan) {
+      if (time < plan->span.end) free -= plan->held;
     }
     return free;
   };
   Resources least = unplanned_at(span.start);
-  for (auto plan = state.plans.begin(); plan != state.plans.end() && least.cores > 0; ++plan) {
-    if (plan->span.start > span.start && overlaps(*plan)) least = least_of(least, unplanned_at(plan->span.start));
+  for (auto plan = plans.begin(); plan != plans.end() && plan->span.start < span.end && least.cores > 0; ++plan) {
+    if (plan->span.start > span.start) least = least_of(least, unplanned_at(plan->span.start));
   }
   return least;
 }

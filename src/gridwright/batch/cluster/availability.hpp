@@ -89,7 +89,8 @@ class Availability {
     Resources size;
     Resources free;
     std::vector<Claim> runs;
-    std::vector<Claim> plans;
+    std::vector<Claim> plans;  ///< In order of their starts.
+    Seconds longest_plan = 0;  ///< At least.
     std::uint32_t taken_out = 0;
     bool is_for_one_user = false;
   };

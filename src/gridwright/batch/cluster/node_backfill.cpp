@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <utility>
 
+#include <gridwright/batch/cluster/misfits.hpp>
 #include <gridwright/batch/cluster/node_backfill.hpp>
+#include <gridwright/batch/cluster/queue_pruning.hpp>
 #include <gridwright/batch/cluster/site_priority.hpp>
 #include <gridwright/batch/fifo_queue.hpp>
 #include <gridwright/batch/ranked_queue.hpp>
@@ -13,6 +15,10 @@ namespace gridwright {
 namespace {
 
 constexpr HoldId no_plan = std::numeric_limits<HoldId>::max();
+
+bool has_preemptors(const Cluster& cluster) {
+  return std::ranges::any_of(cluster.qos, [](const Qos& qos) { return !qos.preempts.empty(); });
+}
 
 /// Jobs that a limit holds back block nobody. Those above only a soft limit are tried when all others have been.
 template <class Queue>
@@ -39,22 +45,29 @@ class NodeBackfill final : public ClusterPolicy {
   void withdrawn(JobId id) override {
     take_in_arrivals();
     drop_plan(id);
+    pruning_.single_out(id);
     queue_.remove(state_.jobs[id].ticket);
     has_new_room_ = true;
+    plans_stand_ = false;
     wake_now();
   }
 
-  void running(JobId id) override { priority_.count(state_.jobs[id], 1); }
+  void running(JobId id) override {
+    priority_.count(state_.jobs[id], 1);
+    plans_stand_ = false;
+  }
 
   void stopped(JobId id) override {
     priority_.count(state_.jobs[id], -1);
     has_new_room_ = true;
+    plans_stand_ = false;
     wake_now();
   }
 
   void disturbed() override {
     state_.availability.clear_plans();
     plans_.assign(plans_.size(), no_plan);
+    plans_stand_ = false;
     wake_now();
   }
 
@@ -62,31 +75,25 @@ class NodeBackfill final : public ClusterPolicy {
 
   void wake() override {
     take_in_arrivals();
-    if constexpr (!Queue::order_is_fixed) {
-      if (priority_.is_stale())
-        queue_.set_bonuses([this](const Request& request) { return priority_.bonus(state_.jobs[request.job]); });
-    }
+    pruning_.hide_followers(refresh_bonuses());
+    misfits_.clear();
     above_soft_limit_.clear();
     rules_.policy == BatchPolicy::conservative ? keep_promises() : pass();
     for (const JobId id : above_soft_limit_) {
-      if (state_.jobs[id].status == ClusterJob::Status::waiting && state_.place_now(id, Level::hard)) start(id);
+      if (state_.jobs[id].status == ClusterJob::Status::waiting && fits(id, Level::hard)) start(id);
     }
     remove_started();
   }
 
   Obstacle obstacle(JobId id) override {
     take_in_arrivals();
-    std::vector<JobId> ahead;
-    queue_.visit_in_order(state_.now(), [&](Ticket ticket) {
-      if (queue_[ticket].job != id) ahead.push_back(queue_[ticket].job);
-      return queue_[ticket].job != id;
-    });
+    const JobId head = queue_[queue_.head(state_.now())].job;
     Obstacle found = state_.obstacle_to(id);
     if (found.cause.empty()) {
       found = {"queue_order", "nodes were free, but a job ahead of it did not fit"};
-      if (!ahead.empty()) found.jobs = {state_.jobs[ahead.front()].row};
+      if (head != id) found.jobs = {state_.jobs[head].row};
     }
-    found.ahead = ahead.size();
+    found.ahead = pruning_.count_ahead(id);
     const ClusterJob& job = state_.jobs[id];
     priority_.describe(job, found);
     if (score_)
@@ -103,11 +110,27 @@ class NodeBackfill final : public ClusterPolicy {
       ClusterJob& job = state_.jobs[id];
       job.ticket = queue_.push(state_.now(), {id, job.demand.cores, job.estimate});
       if constexpr (!Queue::order_is_fixed) queue_.set_bonus(job.ticket, priority_.bonus(job));
+      pruning_.pushed(id);
     }
     arrivals_.clear();
   }
 
+  bool refresh_bonuses() {
+    if constexpr (!Queue::order_is_fixed) {
+      if (!priority_.is_stale()) return false;
+      queue_.set_bonuses([this](const Request& request) { return priority_.bonus(state_.jobs[request.job]); });
+    }
+    return !Queue::order_is_fixed;
+  }
+
+  /// Under conservative backfilling plans come and go all the time, so no failure holds for the next job.
+  bool fits(JobId id, Level level) {
+    return rules_.policy == BatchPolicy::conservative ? state_.place_now(id, level)
+                                                      : misfits_.place_now(id, level) == Fit::placed;
+  }
+
   void start(JobId id) {
+    pruning_.reveal_followers(id);
     started_.push_back(state_.jobs[id].ticket);
     dispatcher_.start(id);
   }
@@ -117,15 +140,24 @@ class NodeBackfill final : public ClusterPolicy {
     started_.clear();
   }
 
+  /// The job is tried against its hard limits at the end of the pass. If it has nodes now, so may its followers then.
+  void keep_for_later(JobId id) {
+    above_soft_limit_.push_back(id);
+    if (!pruning_.leads(id)) return;
+    if (const Fit fit = misfits_.place_now(id, Level::hard); fit == Fit::placed || fit == Fit::over_limit_there)
+      pruning_.reveal_followers(id);
+  }
+
   /// Whether the job is within its soft limits. One that is within its hard limits only is kept for later.
   bool is_within_limits(JobId id) {
     if (state_.limit_on(id, Level::soft) == nullptr) return true;
-    if (state_.limit_on(id, Level::hard) == nullptr) above_soft_limit_.push_back(id);
+    if (state_.limit_on(id, Level::hard) == nullptr) keep_for_later(id);
+    pruning_.passed_over();
     return false;
   }
 
   bool start_now(JobId id) {
-    if (!state_.place_now(id, Level::soft) && !preempt_for(id)) return false;
+    if (!fits(id, Level::soft) && !preempt_for(id)) return false;
     start(id);
     return true;
   }
@@ -134,7 +166,7 @@ class NodeBackfill final : public ClusterPolicy {
   bool must_wait_for_nodes(JobId id) {
     if (!is_within_limits(id) || start_now(id)) return false;
     if (!state_.only_limits_forbid(id)) return true;
-    above_soft_limit_.push_back(id);
+    keep_for_later(id);
     return false;
   }
 
@@ -152,28 +184,35 @@ class NodeBackfill final : public ClusterPolicy {
     });
     const std::vector<JobId> victims = state_.victims_for(id, candidates, Level::soft);
     for (const JobId victim : victims) dispatcher_.preempt(victim, rules_.preemption);
+    if (!victims.empty()) misfits_.clear();
     return !victims.empty();
   }
 
   void pass() {
     const Availability& availability = state_.availability;
+    if (plans_stand_) return backfill();
     state_.availability.clear_plans();
     dispatcher_.resume_suspended();
-    if (availability.free_cores() == 0 && !may_preempt_) return;
-
     const bool backfills = rules_.policy == BatchPolicy::easy;
+    const auto idle = static_cast<std::int32_t>(availability.free_cores());
+    if (!may_preempt_ && (idle == 0 || (backfills && !queue_.has_job_within(idle)))) return;
+
     std::int32_t plans_left = backfills ? rules_.reservation_depth : 1;
     const auto start_or_plan = [&](Ticket ticket) {
       const JobId id = queue_[ticket].job;
       if (!must_wait_for_nodes(id)) return true;
+      pruning_.reveal_followers(id);
       // One that cannot start while nodes are down must not keep the others waiting.
       if ((backfills || !availability.all_are_usable()) && !state_.plan_earliest(id)) return true;
       return --plans_left > 0;
     };
     if (plans_left > 0) queue_.visit_in_order(state_.now(), start_or_plan);
+    // A job that started after a plan was made would have changed that plan.
+    const bool has_started = !started_.empty() && rules_.reservation_depth > 1;
     remove_started();
     if (plans_left > 0) return;
     if (may_preempt_) start_preemptors();
+    plans_stand_ = Queue::order_is_fixed && backfills && !has_started && state_.closures.empty();
     if (backfills) backfill();
   }
 
@@ -181,6 +220,7 @@ class NodeBackfill final : public ClusterPolicy {
     queue_.visit_in_order(state_.now(), [&](Ticket ticket) {
       const Qos* qos = state_.jobs[queue_[ticket].job].identity->qos;
       if (qos != nullptr && !qos->preempts.empty()) start_now(queue_[ticket].job);
+      pruning_.passed_over();
       return true;
     });
     remove_started();
@@ -192,12 +232,13 @@ class NodeBackfill final : public ClusterPolicy {
       const Ticket ticket = queue_.next_that_fits(room_, state_.now(), rules_.backfill_order);
       if (ticket == no_ticket) break;
       const JobId id = queue_[ticket].job;
-      if (state_.place_now(id, Level::soft)) {
+      if (fits(id, Level::soft)) {
         start(id);
         remove_started();
         describe_room();
       } else {
-        if (!state_.jobs[id].identity->throttles.empty()) above_soft_limit_.push_back(id);
+        if (!state_.jobs[id].identity->throttles.empty()) keep_for_later(id);
+        pruning_.passed_over();
         queue_.set_aside(ticket);
       }
     }
@@ -246,14 +287,18 @@ class NodeBackfill final : public ClusterPolicy {
   ClusterState& state_;
   Dispatcher& dispatcher_;
   SitePriority priority_;
-  bool may_preempt_ = std::ranges::any_of(state_.cluster.qos, [](const Qos& qos) { return !qos.preempts.empty(); });
+  bool may_preempt_ = has_preemptors(state_.cluster);
   Queue queue_;
+  Shapes shapes_{state_};
+  Misfits misfits_{state_, shapes_};
+  QueuePruning<Queue> pruning_{rules_, state_, shapes_, queue_};
   Room room_;
   std::vector<JobId> arrivals_;
   std::vector<Ticket> started_;
   std::vector<JobId> above_soft_limit_;
   std::vector<HoldId> plans_;  ///< By job, under conservative backfilling.
   bool has_new_room_ = false;
+  bool plans_stand_ = false;  ///< Under EASY: since they were made, jobs have only joined the back of the queue.
 };
 
 }  // namespace
@@ -268,7 +313,9 @@ PolicyFactory node_backfill_policy(const SchedulerRules& rules, QueueScore score
       };
       return std::make_unique<NodeBackfill<ScoredQueue>>(rules, state, dispatcher, ScoredQueue(by_id), by_id);
     }
-    if (rules.priority.is_arrival_order() && !SitePriority::matters(rules, state.cluster)) {
+    // A FifoQueue's visits skip no hidden job.
+    const bool passes_jobs_over = !state.cluster.limits.empty() || has_preemptors(state.cluster);
+    if (rules.priority.is_arrival_order() && !SitePriority::matters(rules, state.cluster) && !passes_jobs_over) {
       return std::make_unique<NodeBackfill<FifoQueue>>(rules, state, dispatcher, FifoQueue(rules.priority));
     }
     return std::make_unique<NodeBackfill<RankedQueue>>(rules, state, dispatcher, RankedQueue(rules.priority));

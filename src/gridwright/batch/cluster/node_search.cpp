@@ -203,7 +203,16 @@ inline bool NodeSearch::offer(Attempt& attempt, NodeCandidate candidate) const {
   return (attempt.tasks_left -= tasks) == 0;
 }
 
-bool NodeSearch::offer_all(Attempt& attempt, const NodeSet& nodes) {
+[[gnu::noinline]] void NodeSearch::arrange_gathered(const Attempt& attempt, bool is_by_time) {
+  const auto free_until = [now = attempt.now](const Availability& all, NodeId node) {
+    return all.full_from(node, now).seconds();
+  };
+  const GroupDemand& group = attempt.job.demand.groups[attempt.group];
+  is_by_time ? highest_first(free_until)(availability_, group, gathered_)
+             : order_.arrange(availability_, group, gathered_);
+}
+
+[[gnu::flatten]] bool NodeSearch::offer_all(Attempt& attempt, const NodeSet& nodes) {
   const bool is_by_time = order_.planned == NodeOrder::Planned::longest_free && !attempt.is_on_empty &&
                           attempt.span.start == attempt.now && availability_.plan_ends().size() > 1 &&
                           nodes.intersects(availability_.planned());
@@ -222,12 +231,7 @@ bool NodeSearch::offer_all(Attempt& attempt, const NodeSet& nodes) {
   };
   if (walk_part(is_backwards) || walk_part(!is_backwards)) return true;
   if (gathered_.empty()) return false;
-  const auto free_until = [now = attempt.now](const Availability& all, NodeId node) {
-    return all.full_from(node, now).seconds();
-  };
-  const GroupDemand& group = attempt.job.demand.groups[attempt.group];
-  is_by_time ? highest_first(free_until)(availability_, group, gathered_)
-             : order_.arrange(availability_, group, gathered_);
+  arrange_gathered(attempt, is_by_time);
   return std::ranges::any_of(gathered_, [&](NodeCandidate candidate) { return offer(attempt, candidate); });
 }
 

@@ -63,6 +63,7 @@ class NodeSearch {
   bool place_on_largest(Attempt& attempt, const NodeSet& nodes);
   bool place_licenses(Attempt& attempt) const;
   void find_preferences(const Attempt& attempt);
+  void arrange_gathered(const Attempt& attempt, bool is_by_time);
   bool offer_all(Attempt& attempt, const NodeSet& nodes);
   bool offer(Attempt& attempt, NodeCandidate candidate) const;
   [[nodiscard]] std::int32_t tasks_on(const Attempt& attempt, NodeId node) const;

@@ -3,7 +3,8 @@
 #include <functional>
 #include <vector>
 
-#include <gridwright/batch/maui/priority.hpp>
+#include <gridwright/batch/cluster/misfits.hpp>
+#include <gridwright/batch/maui/idle_queue.hpp>
 
 namespace gridwright::maui {
 
@@ -11,24 +12,35 @@ namespace gridwright::maui {
 /// window before, and it lasts as long as the first of them does.
 class BackfillWindows {
  public:
-  BackfillWindows(const Rules& rules, ClusterState& state, const Priority& priority)
-      : rules_(rules), state_(state), priority_(priority) {}
+  BackfillWindows(const Rules& rules, ClusterState& state, const Priority& priority, IdleQueue& queue, Shapes& shapes)
+      : rules_(rules), state_(state), priority_(priority), queue_(queue), misfits_(state, shapes) {}
 
-  /// Takes a job that has been placed off its list, and returns the jobs that join the queue in its place.
-  using Starter = std::function<std::span<Entry* const>(Entry&)>;
+  /// Takes a job that has been placed off its list.
+  using Starter = std::function<void(Entry&)>;
 
-  /// Starts what it can at this `level` of the `jobs`, which are in order of priority.
-  void fill(const std::vector<Entry*>& jobs, Level level, const Starter& start);
+  /// Starts what it can at this `level`.
+  void fill(Level level, const Starter& start);
 
  private:
-  void fill_window(const std::vector<Entry*>& jobs, Level level, Seconds length, std::int64_t free_cores,
-                   const Starter& start);
+  void fill_window(const Starter& start);
+  void list_candidates();
+  [[nodiscard]] bool is_candidate(const Entry& entry) const;
+  [[nodiscard]] bool is_tried_before(const Entry* a, const Entry* b) const;
+  void add_candidate(Entry& entry, std::size_t after);
   [[nodiscard]] double worth(const Entry& entry) const;
-  void put_best_combination_first(std::int64_t free_cores);
+  [[nodiscard]] double best_conceivable() const;
+  void put_best_combination_first();
 
   const Rules& rules_;
   ClusterState& state_;
   const Priority& priority_;
+  IdleQueue& queue_;
+  Misfits misfits_;
+
+  // Of the window that is being filled.
+  Level level_ = Level::soft;
+  Seconds length_ = 0;
+  std::int64_t free_cores_ = 0;
   NodeSet window_;
   std::vector<std::pair<Seconds, NodeId>> gaps_;
   std::vector<Entry*> candidates_;

@@ -4,15 +4,22 @@
 #include <span>
 #include <vector>
 
-#include <gridwright/batch/maui/followers.hpp>
+#include <gridwright/batch/maui/follower_rules.hpp>
 
 namespace gridwright::maui {
 
 /// The waiting jobs: their order, and which eligible list each is on.
 class IdleQueue {
  public:
-  IdleQueue(const Rules& rules, ClusterState& state, Priority& priority)
-      : rules_(rules), state_(state), priority_(priority), followers_(rules, state) {}
+  /// Where a job stands among all that wait.
+  struct Place {
+    Entry entry;
+    std::size_t ahead = 0;
+    JobId first = 0;  ///< The best of all.
+  };
+
+  IdleQueue(const Rules& rules, ClusterState& state, Priority& priority, Shapes& shapes)
+      : rules_(rules), state_(state), priority_(priority), follower_rules_(rules, state, priority, shapes) {}
 
   /// The job joins at the next iteration.
   void add(JobId id) { arrivals_.push_back(priority_.admit(id)); }
@@ -23,8 +30,10 @@ class IdleQueue {
   void rank();
   void end_iteration();
 
-  /// Call before a ranked job leaves its list or gets a reservation. Ranks the jobs that were hidden behind it, and
-  /// returns them; they all go after it in `entries`.
+  [[nodiscard]] bool leads(const Entry& entry) const { return followers_.leads(entry.id); }
+
+  /// Call before a ranked job leaves its list, gets a reservation or counts towards a depth. Ranks the jobs that were
+  /// hidden behind it, and returns them until the next call; they all go after it in `entries`.
   std::span<Entry* const> reveal_followers(Entry& leader);
 
   /// In the order of the last ranking, without the jobs that follow another.
@@ -33,18 +42,21 @@ class IdleQueue {
   /// The cores of the narrowest job that was eligible when the iteration began.
   [[nodiscard]] std::int32_t narrowest() const { return narrowest_; }
 
-  /// A copy of every waiting job, in order of its priority at some time.
-  std::vector<Entry> snapshot(Time as_of);
+  /// By the priorities at some time. Call between iterations.
+  Place place_of(JobId id, Time as_of);
 
  private:
   void sort_into_list(Entry& entry);
   void apply_idle_limits();
-  void unchain(Entry& leader);
-  void reveal_all();
+  void hide_followers();
+  void unchain(Entry& leader, std::vector<Entry*>& followers);
+  void reveal_overtakers(std::vector<Entry*>& ranked);
+  void single_out(JobId id);
 
   const Rules& rules_;
   ClusterState& state_;
   Priority& priority_;
+  FollowerRules follower_rules_;
   Followers followers_;
   bool has_limits_ = !state_.cluster.limits.empty();
   bool has_share_caps_ = rules_.has_share_caps();
@@ -55,7 +67,6 @@ class IdleQueue {
   std::vector<Entry*> entries_;
   std::vector<Entry*> joined_;  ///< The latest arrivals or revealed jobs.
   std::int32_t narrowest_ = any_number;
-  std::size_t iterations_ = 0;
 };
 
 }  // namespace gridwright::maui

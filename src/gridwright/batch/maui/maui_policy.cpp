@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <gridwright/batch/maui/backfill_windows.hpp>
+#include <gridwright/batch/maui/doubts.hpp>
 #include <gridwright/batch/maui/idle_queue.hpp>
 #include <gridwright/batch/maui/iteration_clock.hpp>
 #include <gridwright/batch/maui/maui_policy.hpp>
@@ -41,8 +42,9 @@ class Scheduler final : public ClusterPolicy {
         dispatcher_(dispatcher),
         clock_(rules_),
         priority_(rules_, state, [this](Time time) { return clock_.from(time); }),
-        queue_(rules_, state, priority_),
-        windows_(rules_, state, priority_),
+        shapes_(state),
+        queue_(rules_, state, priority_, shapes_),
+        windows_(rules_, state, priority_, queue_, shapes_),
         preemptions_(rules_, state, dispatcher) {
     state.search.set_order(allocation_order(rules_, state.cluster));
   }
@@ -92,11 +94,10 @@ class Scheduler final : public ClusterPolicy {
 
   Obstacle obstacle(JobId id) override {
     const Time as_of = std::max(clock_.latest_by(state_.now()), state_.jobs[id].queued);
-    const std::vector<Entry> ranked = queue_.snapshot(as_of);
-    const auto self = std::ranges::find(ranked, id, &Entry::id);
-    Obstacle found = cause_of_wait(*self, ranked);
-    found.ahead = self - ranked.begin();
-    priority_.describe(*self, as_of, found);
+    const IdleQueue::Place place = queue_.place_of(id, as_of);
+    Obstacle found = cause_of_wait(place.entry, place.first);
+    found.ahead = place.ahead;
+    priority_.describe(place.entry, as_of, found);
     return found;
   }
 
@@ -129,25 +130,40 @@ class Scheduler final : public ClusterPolicy {
     if (rules_.reserving == Reserving::highest) renew_kept_reservations();
 
     bool may_start = true;
-    // NOLINTNEXTLINE(modernize-loop-convert): revealed jobs join the list meanwhile.
+    Entry* turn = nullptr;
+    const auto could_act = [&](const Entry& entry) {
+      if ((!may_start && !may_reserve(entry)) || state_.limit_on(entry.id, Level::soft) != nullptr) return false;
+      return preemptions_.is_preemptor(priority_.standing(entry)) || !state_.only_limits_forbid(entry.id) ||
+             state_.placement_keeps_limits(entry.id, Level::soft);
+    };
+    Doubts doubts(state_, queue_, forever, could_act, [&](const Entry& entry) { return outranks(turn, &entry); });
     for (std::size_t rank = 0; rank < entries_.size(); ++rank) {
-      Entry& entry = *entries_[rank];
+      Entry& entry = *(turn = entries_[rank]);
       if (entry.list == List::gone) continue;
       if (rules_.skips_quiet_iterations && !something_may_happen()) return;
       ++decisive_;
-      if (entry.list != List::soft || entry.is_reserved ||
-          (has_limits_ && state_.limit_on(entry.id, Level::soft) != nullptr))
+      if (entry.list != List::soft || entry.is_reserved) continue;
+      if (has_limits_ && state_.limit_on(entry.id, Level::soft) != nullptr) {
+        if (may_preempt_) doubts.add(entry);
         continue;
+      }
       if (!may_start && may_reserve(entry) && state_.place_now(entry.id, Level::soft)) {
         use_depth(entry);  // Its reservation is due at once.
         start(entry);
       } else if (may_start && (state_.place_now(entry.id, Level::soft) ||
                                preemptions_.make_room_for(entry, priority_.standing(entry)))) {
         start(entry);
-      } else if (!state_.only_limits_forbid(entry.id) && !reserve(entry)) {
+      } else if (state_.only_limits_forbid(entry.id)) {
+        doubts.add(entry);
+        continue;
+      } else if (!reserve(entry)) {
         may_start = false;
         if (!reserves_beyond_depth_ && std::ranges::count(depth_left_, 0) == std::ssize(depth_left_)) return;
+        continue;
       }
+      doubts.review();
+      // It may have revealed jobs whose turn has passed.
+      for (; entries_[rank] != turn; ++rank) ++decisive_;
     }
   }
 
@@ -202,13 +218,12 @@ class Scheduler final : public ClusterPolicy {
     dispatcher_.hold(entry.id, reason);
   }
 
-  std::span<Entry* const> start(Entry& entry, bool is_backfilled = false) {
-    const std::span<Entry* const> revealed = queue_.reveal_followers(entry);
+  void start(Entry& entry, bool is_backfilled = false) {
+    queue_.reveal_followers(entry);
     preemptions_.note_start(entry, priority_.standing(entry), is_backfilled);
     entry.list = List::gone;
     ++starts_;
     dispatcher_.start(entry.id);
-    return revealed;
   }
 
   void backfill() {
@@ -217,13 +232,13 @@ class Scheduler final : public ClusterPolicy {
       ++backfilled_;
       for (auto passed = entries_.begin(); rules_[Term::bypass].weight != 0 && *passed != &entry; ++passed)
         ++(*passed)->bypasses;
-      return start(entry, true);
+      start(entry, true);
     };
     // Maui's test for "no backfill" before the soft list compares with a constant that equals FIRSTFIT.
     const bool skips_soft_list = !has_limits_ || (rules_.backfill == Backfill::first_fit && !rules_.is_moab);
     for (const Level level : {Level::soft, Level::hard}) {
       if (queue_.narrowest() > state_.availability.free_cores()) return;
-      if (level == Level::hard || !skips_soft_list) windows_.fill(entries_, level, start_out_of_turn);
+      if (level == Level::hard || !skips_soft_list) windows_.fill(level, start_out_of_turn);
     }
   }
 
@@ -261,7 +276,7 @@ class Scheduler final : public ClusterPolicy {
     return next < Time::never() ? clock_.next_from(next) : next;
   }
 
-  Obstacle cause_of_wait(const Entry& entry, const std::vector<Entry>& ranked) {
+  Obstacle cause_of_wait(const Entry& entry, JobId first) {
     const ClusterJob& job = state_.jobs[entry.id];
     if (entry.deferred_until > state_.now())
       return {"deferred", "it was deferred, as the nodes that were up could never hold it"};
@@ -276,7 +291,7 @@ class Scheduler final : public ClusterPolicy {
     if (!found.cause.empty()) return found;
     if (last_change_ > state_.now()) return {"poll", "it could have started, but the next iteration had not come"};
     found = {"queue_order", "nodes were free, but it was behind a job that did not fit, and was not backfilled"};
-    if (ranked.front().id != entry.id) found.jobs = {state_.jobs[ranked.front().id].row};
+    if (first != entry.id) found.jobs = {state_.jobs[first].row};
     return found;
   }
 
@@ -286,6 +301,7 @@ class Scheduler final : public ClusterPolicy {
   Dispatcher& dispatcher_;
   IterationClock clock_;
   Priority priority_;
+  Shapes shapes_;
   IdleQueue queue_;
   const std::vector<Entry*>& entries_ = queue_.entries();
   BackfillWindows windows_;

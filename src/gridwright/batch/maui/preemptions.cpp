@@ -12,7 +12,7 @@ void Preemptions::note_start(const Entry& entry, const Standing& standing, bool 
 }
 
 bool Preemptions::make_room_for(const Entry& entry, const Standing& standing) {
-  if (!standing.is_preemptor && rules_.backfill != Backfill::preempt) return false;
+  if (!is_preemptor(standing)) return false;
   std::vector<JobId> candidates;
   for (const Availability::End& end : state_.availability.run_ends()) {
     const JobId other = state_.availability[end.hold].job;

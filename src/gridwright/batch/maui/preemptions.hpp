@@ -15,6 +15,10 @@ class Preemptions {
 
   void note_start(const Entry& entry, const Standing& standing, bool is_backfilled);
 
+  [[nodiscard]] bool is_preemptor(const Standing& standing) const {
+    return standing.is_preemptor || rules_.backfill == Backfill::preempt;
+  }
+
   /// Stops the jobs that must go for this one to start, and leaves its `placement`. False if it cannot be done.
   bool make_room_for(const Entry& entry, const Standing& standing);
 

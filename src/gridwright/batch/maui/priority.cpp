@@ -81,10 +81,12 @@ Entry Priority::admit(JobId id) {
   running_by_user_.resize(std::max<std::size_t>(running_by_user_.size(), identity.ids[Credential::user] + 1));
 
   Entry entry{.arrival = job.arrival,
+              .oldest = job.arrival,
               .id = id,
               .cores = job.demand.cores,
               .identity = identity.index,
               .limit = job.wall_time(),
+              .estimate = job.estimate,
               .since = job.queued};
   entry.fixed_points = points_of(Component::credential, entry, job.queued);
   if (!contains(varying_, Component::resources))
@@ -244,7 +246,7 @@ Seconds Priority::lead_lasts(const Entry& first, const Entry& second, Time now) 
   const double lead = first.exact - second.exact;
 
   // Priorities are cut to whole numbers and held within bounds, and equals go in order of arrival.
-  if (first.arrival < second.arrival)
+  if (first.arrival < second.oldest)
     return std::max(lasts(lead - 1e-6, closing), lasts(first.exact - highest, drift_of(first) - own.least));
   const double whole_step = rules_.allows_negative_priority || rules_.blocks_negative_priority ? 2 : 1;
   return std::min({lasts(lead - whole_step - 1e-6, closing),

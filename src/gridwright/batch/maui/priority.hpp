@@ -27,10 +27,12 @@ struct Entry {
   double priority = 0;  ///< Whole, as jobs are ranked by it.
   double exact = 0;
   std::uint32_t arrival;
+  std::uint32_t oldest;  ///< No job that is hidden behind it has a lower `arrival`, and nor has it.
   JobId id;
   std::int32_t cores;
   std::uint32_t identity;
   Seconds limit;
+  Seconds estimate;
   Time since;  ///< Its time in the queue counts from here.
   double fixed_points = 0;
   std::int32_t bypasses = 0;
@@ -40,11 +42,6 @@ struct Entry {
   /// Which eligible list it is on, if any.
   enum class List : std::uint8_t { soft, hard, over_limit, blocked, gone } list = List::soft;
   bool is_reserved = false;
-
-  // See Followers.
-  bool is_hidden = false;
-  Entry* first_follower = nullptr;
-  Entry* next_follower = nullptr;  ///< Of the same leader.
 };
 
 inline constexpr auto outranks = [](const Entry* a, const Entry* b) {
@@ -75,8 +72,9 @@ class Priority {
   /// Whether starting the job would take a credential past a fair-share cap.
   [[nodiscard]] bool is_past_share_cap(const Entry& entry, Time now);
 
-  /// For how long `first` is sure to stay ahead of `second`, unless a job comes, starts or ends.
+  /// For how long `first` is sure to stay ahead of `second` and its followers, unless a job comes, starts or ends.
   [[nodiscard]] Seconds lead_lasts(const Entry& first, const Entry& second, Time now) const;
+  [[nodiscard]] bool has_service_caps() const { return has_service_caps_; }
   [[nodiscard]] Time next_window() const { return rules_.usage == Usage::off ? Time::never() : usage_.window_end(); }
 
   void describe(const Entry& entry, Time now, Obstacle& obstacle);

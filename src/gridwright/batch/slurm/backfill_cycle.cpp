@@ -7,26 +7,37 @@
 
 namespace gridwright::slurm {
 
+using Next = Queue::Next;
+
 BackfillCycle::BackfillCycle(const Rules& rules, ClusterState& state, const Priority& priority, Queue& queue,
-                             Releases& releases)
+                             Releases& releases, Shapes& shapes)
     : rules_(rules.backfill),
       state_(state),
       priority_(priority),
       queue_(queue),
       releases_(releases),
-      plan_(rules, state) {}
+      plan_(rules, state),
+      misfits_(state, shapes) {}
 
 void BackfillCycle::begin() {
   ++cycle_;
   ++revision_;
   plan_.clear();
+  misfits_.clear();
 }
 
 bool BackfillCycle::any_could_start() {
   begin();
-  return std::ranges::any_of(queue_.ranked(), [this](const QueueEntry& entry) {
-    return fits(entry) && state_.limit_on(entry.id, Level::hard) == nullptr;
+  bool is_found = false;
+  queue_.visit_in_order([&](const QueueEntry& entry) {
+    const ClusterJob& job = state_.jobs[entry.id];
+    if (state_.limit_on(entry.id, Level::hard) != nullptr) return Next::skip_line;
+    if (job.demand.cores > state_.availability.free_cores() && !queue_.is_preemptor(job)) return Next::skip_line;
+    if ((is_found = fits(entry))) return Next::stop;
+    // With no plan, only a reservation can shut out one job and not a shorter one.
+    return state_.closures.empty() ? Next::skip_line : Next::go_on;
   });
+  return is_found;
 }
 
 bool BackfillCycle::reaches(JobId id) {
@@ -37,10 +48,12 @@ bool BackfillCycle::reaches(JobId id) {
 void BackfillCycle::choose_jobs() {
   tested_.clear();
   for (auto* counts : {&by_user_, &by_partition_, &by_association_, &by_user_and_partition_}) counts->clear();
-  for (QueueEntry& entry : queue_.ranked()) {
-    if (std::ssize(tested_) == rules_.depth) return;
-    if (is_within_depths(entry)) tested_.push_back(&entry);
-  }
+  queue_.visit_in_order([this](QueueEntry& entry) {
+    if (std::ssize(tested_) == rules_.depth) return Next::stop;
+    if (!is_within_depths(entry)) return Next::skip_line;
+    tested_.push_back(&entry);
+    return Next::go_on;
+  });
 }
 
 /// Counts the job, unless a depth or a limit stops it.
@@ -65,41 +78,50 @@ bool BackfillCycle::is_within_depths(const QueueEntry& entry) {
   return true;
 }
 
-Shape& BackfillCycle::shape_of(const QueueEntry& entry) const {
-  Shape& shape = *entry.shape;
-  if (shape.cycle != cycle_) {
-    shape.cycle = cycle_;
-    shape.may_fit = true;
-    shape.not_before = state_.now();
+Twins& BackfillCycle::twins_of(const QueueEntry& entry) const {
+  Twins& twins = *entry.twins;
+  if (twins.cycle != cycle_) {
+    twins.cycle = cycle_;
+    twins.may_fit = true;
+    twins.not_before = state_.now();
   }
-  return shape;
+  return twins;
+}
+
+/// Whether there are free nodes for the job beside the plan so far.
+bool BackfillCycle::has_nodes(const QueueEntry& entry) {
+  const ClusterJob& job = state_.jobs[entry.id];
+  if (job.demand.cores > state_.availability.free_cores() || misfits_.contains(entry.id)) return false;
+  const Time now = state_.now();
+  const NodeSet& open = plan_.open_until(now + job.estimate);
+  const auto is_open = [&](const Share& share) { return share.tasks == 0 || open.contains(share.node); };
+  Placement& witness = entry.twins->witness;
+  if (!witness.empty() && std::ranges::all_of(witness, is_open) &&
+      state_.search.is_free(job, witness, now, job.estimate))
+    return true;
+  if ((job.demand.nodes == 1 || std::cmp_less_equal(job.demand.nodes, open.count())) &&
+      state_.search.place_anyhow(job, now, witness, open))
+    return true;
+  misfits_.add(entry.id, plan_.last_fence_before(now + job.estimate));
+  return false;
 }
 
 /// Whether the job could start now beside the plan so far, limits aside.
 bool BackfillCycle::fits(const QueueEntry& entry) {
-  Shape& shape = shape_of(entry);
-  if (!shape.may_fit || shape.fitted_at == revision_) return shape.may_fit;
+  Twins& twins = twins_of(entry);
+  if (!twins.may_fit || twins.fitted_at == revision_) return twins.may_fit;
+  twins.fitted_at = revision_;
+  if (has_nodes(entry)) return true;
+  twins.witness.clear();
   const ClusterJob& job = state_.jobs[entry.id];
-  const Time now = state_.now();
-  const Time end = now + job.estimate;
-  shape.fitted_at = revision_;
-  if (job.demand.cores <= state_.availability.free_cores()) {
-    const NodeSet& open = plan_.open_until(end);
-    const auto is_open = [&](const Share& share) { return share.tasks == 0 || open.contains(share.node); };
-    if (!shape.witness.empty() && std::ranges::all_of(shape.witness, is_open) &&
-        state_.search.is_free(job, shape.witness, now, job.estimate))
-      return true;
-    if ((job.demand.nodes == 1 || std::cmp_less_equal(job.demand.nodes, open.count())) &&
-        state_.search.place_anyhow(job, now, shape.witness, open))
-      return true;
-  }
-  shape.witness.clear();
-  // Whether it can preempt depends on its limits, which others of its shape may not have.
-  if (state_.limit_on(entry.id, Level::hard) != nullptr && queue_.is_preemptor(job)) {
-    shape.fitted_at = 0;
+  if (!queue_.is_preemptor(job)) return twins.may_fit = false;
+  // Whether it can preempt depends on its limits, which its twins may not have.
+  if (state_.limit_on(entry.id, Level::hard) != nullptr) {
+    twins.fitted_at = 0;
     return false;
   }
-  return shape.may_fit = !queue_.victims_for(entry.id).empty() && plan_.leaves_alone(job.placement, end);
+  return twins.may_fit =
+             !queue_.victims_for(entry.id).empty() && plan_.leaves_alone(job.placement, state_.now() + job.estimate);
 }
 
 bool BackfillCycle::try_to_start(QueueEntry& entry) {
@@ -112,7 +134,10 @@ bool BackfillCycle::try_to_start(QueueEntry& entry) {
     if (victims.empty() || !plan_.leaves_alone(job.placement, end)) return false;
   }
   queue_.start(entry, victims);
-  if (!victims.empty()) plan_.nodes_were_freed();
+  if (!victims.empty()) {
+    plan_.nodes_were_freed();
+    misfits_.clear();
+  }
   ++revision_;
   return true;
 }
@@ -183,21 +208,21 @@ void BackfillCycle::plan_before(std::size_t index, Time before) {
 }
 
 Time BackfillCycle::earliest(const QueueEntry& entry, Time before) {
-  Shape& shape = shape_of(entry);
+  Twins& twins = twins_of(entry);
   before = std::min(before, state_.now() + rules_.window);
-  if (shape.not_before >= before) return Time::never();
+  if (twins.not_before >= before) return Time::never();
   const ClusterJob& job = state_.jobs[entry.id];
-  if (!shape.need.openings) shape.need = releases_.need_of(job);
-  releases_.refresh(*shape.need.openings);
-  const Time start = plan_.earliest(job, shape.need, shape.not_before, before);
-  shape.not_before = std::min(start, before);
+  if (!twins.need.openings) twins.need = releases_.need_of(job);
+  releases_.refresh(*twins.need.openings);
+  const Time start = plan_.earliest(job, twins.need, twins.not_before, before);
+  twins.not_before = std::min(start, before);
   return start;
 }
 
 void BackfillCycle::reserve(const QueueEntry& entry, Time start) {
   // A job that has nodes now and did not start lacks a licence, which is not planned for.
   if (start == state_.now()) return;
-  if (plan_.reserve(state_.jobs[entry.id], entry.shape->need, start)) ++revision_;
+  if (plan_.reserve(state_.jobs[entry.id], entry.twins->need, start)) ++revision_;
 }
 
 }  // namespace gridwright::slurm

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include <gridwright/batch/cluster/misfits.hpp>
 #include <gridwright/batch/slurm/plan.hpp>
 #include <gridwright/batch/slurm/queue.hpp>
 
@@ -13,7 +14,8 @@ namespace gridwright::slurm {
 /// be planned for its sake, would end.
 class BackfillCycle {
  public:
-  BackfillCycle(const Rules& rules, ClusterState& state, const Priority& priority, Queue& queue, Releases& releases);
+  BackfillCycle(const Rules& rules, ClusterState& state, const Priority& priority, Queue& queue, Releases& releases,
+                Shapes& shapes);
 
   /// Returns how many jobs it started.
   std::size_t run();
@@ -38,7 +40,8 @@ class BackfillCycle {
   void choose_jobs();
   bool repeats_last_cycle();
   bool is_within_depths(const QueueEntry& entry);
-  [[nodiscard]] Shape& shape_of(const QueueEntry& entry) const;
+  [[nodiscard]] Twins& twins_of(const QueueEntry& entry) const;
+  bool has_nodes(const QueueEntry& entry);
   bool fits(const QueueEntry& entry);
   bool try_to_start(QueueEntry& entry);
   void plan_before(std::size_t index, Time before);
@@ -52,6 +55,7 @@ class BackfillCycle {
   Queue& queue_;
   Releases& releases_;
   Plan plan_;
+  Misfits misfits_;
 
   std::uint64_t cycle_ = 0;
   std::uint64_t revision_ = 0;  ///< Rises whenever what is free now may have shrunk.

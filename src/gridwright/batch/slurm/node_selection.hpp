@@ -28,27 +28,33 @@ class BestFit {
   void choose(std::vector<Room>& rooms, std::int32_t tasks, std::int32_t nodes);
 
   /// Appends so many whole nodes of a set to `chosen`, unless it has too few.
-  bool choose_whole(const std::vector<std::uint64_t>& words, std::int32_t nodes, std::vector<Patch>& chosen);
+  bool choose_whole(const Words& words, std::int32_t nodes, std::vector<Patch>& chosen);
 
  private:
   struct Block {
-    std::uint64_t group = 0;
-    std::ptrdiff_t first = 0;
-    std::ptrdiff_t rooms = 0;
-    std::int64_t nodes = 0;
+    std::uint32_t weight = 0;
+    std::int32_t first = 0;
+    std::int32_t rooms = 0;
+    std::int32_t nodes = 0;
     std::int64_t tasks = 0;
     std::int64_t size = 0;  ///< Of a switch, its nodes; of a run, its cores.
   };
 
   void find_blocks();
+  template <class Visitor>
+  void for_each_run(const Words& words, Visitor visit) const;
+  bool choose_runs(const Words& words, std::int32_t nodes);
+  bool choose_uniform_runs(const Words& words, std::int32_t nodes);
 
   bool has_switches_;
   std::vector<std::uint64_t> groups_;  ///< Each node's weight, and below it its switch.
   std::vector<std::int32_t> cores_;
   NodeSet unlike_previous_;  ///< In group or cores.
+  bool is_uniform_;
   std::vector<Room> rooms_;
   std::vector<Room> runs_;
   std::vector<Block> blocks_;
+  std::vector<std::uint64_t> packed_runs_;
 };
 
 NodeOrder selection_order(const Rules& rules, const Cluster& cluster);

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include <gridwright/batch/slurm/openings.hpp>
+#include <gridwright/core/bisect.hpp>
 
 namespace gridwright::slurm {
 namespace {
@@ -13,15 +14,66 @@ constexpr auto is_earlier = [](const Opening& a, const Opening& b) {
   return a.time < b.time || (a.time == b.time && a.patch.word < b.patch.word);
 };
 
-void append(std::vector<Opening>& list, const Opening& opening) {
-  if (!list.empty() && list.back().time == opening.time && list.back().patch.word == opening.patch.word) {
-    list.back().patch.nodes |= opening.patch.nodes;
-  } else if (opening.patch.nodes != 0) {
-    list.push_back(opening);
-  }
+}  // namespace
+
+/// Planners ask about the same few times over and over.
+std::size_t Openings::count_until(Time time) const {
+  std::size_t& known = recent_counts[(std::bit_cast<std::uint64_t>(time) * 0x9e3779b97f4a7c15) >> 58];
+  const auto is_open = [time](const Opening& opening) { return opening.time <= time; };
+  const bool still_holds =
+      known > 0 && known < by_time.size() && is_open(by_time[known - 1]) && !is_open(by_time[known]);
+  return still_holds ? known : known = count_before(by_time.data(), by_time.size(), is_open);
 }
 
-}  // namespace
+Time Openings::time_with(std::size_t wanted, const Words& offered, Time latest) const {
+  const std::size_t end = count_until(latest);
+  std::size_t low = 0;  // The last union known to have too few.
+  std::size_t found = 0;
+  // The answer is mostly just before `latest`, so the search begins there.
+  for (std::size_t high = end / stride, next = high; low < high; next = (low + high + 1) / 2) {
+    const std::uint64_t* const opened = &unions[next * offered.size()];
+    std::size_t common = 0;
+    for (std::size_t word = 0; word < offered.size(); ++word) common += std::popcount(offered[word] & opened[word]);
+    if (common >= wanted) {
+      high = next - 1;
+    } else {
+      low = next;
+      found = common;
+    }
+  }
+  for (std::size_t i = low * stride; i < end; ++i) {
+    const Patch patch = by_time[i].patch;
+    if ((found += std::popcount(offered[patch.word] & patch.nodes)) >= wanted) return by_time[i].time;
+  }
+  return Time::never();
+}
+
+Time Openings::gather(const Words& offered, Time earliest, Time latest, Words& opened) const {
+  std::size_t end = count_until(latest);
+  const std::uint64_t* const first_ones = &unions[end / stride * offered.size()];
+  opened.assign(first_ones, first_ones + offered.size());
+  for (std::size_t i = end - end % stride; i < end; ++i) opened[by_time[i].patch.word] |= by_time[i].patch.nodes;
+  for (std::size_t word = 0, words = offered.size(); word < words; ++word) opened[word] &= offered[word];
+  while (end-- > 0 && by_time[end].time > earliest) {
+    if ((offered[by_time[end].patch.word] & by_time[end].patch.nodes) != 0) return by_time[end].time;
+  }
+  return earliest;
+}
+
+void Openings::add_up() {
+  const std::size_t words = nodes.words().size();
+  stride = 8 + words / 4;
+  unions.resize((by_time.size() / stride + 2) * words);
+  std::size_t so_far = 0;
+  std::uint64_t* next = unions.data();
+  for (std::size_t first = 0; first < by_time.size(); first += stride) {
+    next = std::copy_n(next, words, next + words) - words;
+    for (Opening& opening : std::span(by_time).subspan(first, std::min(stride, by_time.size() - first))) {
+      next[opening.patch.word] |= opening.patch.nodes;
+      opening.nodes_so_far = so_far += opening.patch.count();
+    }
+  }
+}
 
 Releases::Releases(const ClusterState& state)
     : state_(state),
@@ -108,7 +160,10 @@ void Releases::find_changes(const Openings& openings) {
       const auto node = static_cast<NodeId>(word * NodeSet::word_bits + std::countr_zero(rest));
       if (node_changed_at_[node] <= openings.revision) continue;
       changed_[word] |= rest & -rest;
-      append(fresh_, {opening_of(node, openings), {word, rest & -rest}});
+      const Time time = opening_of(node, openings);
+      if (fresh_.empty() || fresh_.back().time != time || fresh_.back().patch.word != word)
+        fresh_.push_back({time, {word, 0}});
+      fresh_.back().patch.nodes |= rest & -rest;
     }
   }
   std::ranges::sort(fresh_, is_earlier);
@@ -121,17 +176,26 @@ void Releases::refresh(Openings& openings) {
   }
   if (openings.revision == revision_) return;
   find_changes(openings);
-  merged_.clear();
-  auto fresh = fresh_.begin();
-  for (Opening opening : openings.by_time) {
-    for (; fresh != fresh_.end() && is_earlier(*fresh, opening); ++fresh) append(merged_, *fresh);
-    opening.patch.nodes &= ~changed_[opening.patch.word];
-    append(merged_, opening);
+  std::vector<Opening>& all = openings.by_time;
+  std::size_t kept = 0;
+  for (const Opening& opening : all) {
+    const std::uint64_t nodes = opening.patch.nodes & ~changed_[opening.patch.word];
+    (all[kept] = opening).patch.nodes = nodes;
+    kept += nodes != 0 ? 1 : 0;
   }
-  for (; fresh != fresh_.end(); ++fresh) append(merged_, *fresh);
-  std::size_t nodes = 0;
-  for (Opening& opening : merged_) opening.nodes_so_far = nodes += opening.patch.count();
-  openings.by_time.swap(merged_);
+  all.resize(kept);
+
+  merged_.clear();
+  auto old = all.begin();
+  for (const Opening& fresh : fresh_) {
+    const auto later = std::upper_bound(old, all.end(), fresh, is_earlier);
+    merged_.insert(merged_.end(), std::exchange(old, later), later);
+    if (merged_.empty() || is_earlier(merged_.back(), fresh)) merged_.push_back(fresh);
+    merged_.back().patch.nodes |= fresh.patch.nodes;
+  }
+  merged_.insert(merged_.end(), old, all.end());
+  all.swap(merged_);
+  openings.add_up();
   openings.revision = revision_;
 }
 

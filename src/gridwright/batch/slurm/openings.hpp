@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -10,17 +11,15 @@
 
 namespace gridwright::slurm {
 
+/// The words of a NodeSet.
+using Words = std::vector<std::uint64_t>;
+
 /// Some of the nodes of one word of a NodeSet. A job's nodes lie close together, so a few patches hold them.
 struct Patch {
   std::uint32_t word;
   std::uint64_t nodes;
 
-  /// For plain x86-64, std::popcount is a call into a library, which took a sixth of a large run.
-  [[nodiscard]] std::int32_t count() const {
-    std::uint64_t sums = nodes - (nodes >> 1 & 0x5555555555555555);
-    sums = (sums & 0x3333333333333333) + (sums >> 2 & 0x3333333333333333);
-    return static_cast<std::int32_t>(((sums + (sums >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56);
-  }
+  [[nodiscard]] std::int32_t count() const { return std::popcount(nodes); }
 };
 
 /// When running jobs will have left some room on each of a set of nodes. It is kept from cycle to cycle.
@@ -38,11 +37,26 @@ struct Openings {
     Time time;
   };
 
+  /// How many of `by_time` come by then.
+  [[nodiscard]] std::size_t count_until(Time time) const;
+
+  /// When so many of the `offered` nodes will have opened; `never` unless that is by `latest`.
+  [[nodiscard]] Time time_with(std::size_t wanted, const Words& offered, Time latest) const;
+
+  /// Finds the `offered` nodes that open by `latest`. Returns when the last of them does, but at least `earliest`.
+  Time gather(const Words& offered, Time earliest, Time latest, Words& opened) const;
+
+  /// To be called when `by_time` has changed.
+  void add_up();
+
   Resources room;
   bool needs_idle_node = false;
   NodeSet nodes;  ///< Those that are large enough.
   std::size_t count = 0;
   std::vector<Opening> by_time;
+  std::size_t stride = 1;
+  Words unions;  ///< One set after another: the nodes of the first 0, `stride`, 2 * `stride` ... openings.
+  mutable std::array<std::size_t, 64> recent_counts{};
   std::uint64_t revision = 0;
   std::vector<Bound> bounds;
   std::uint64_t plan = 0;  ///< The one that they are about.
@@ -93,7 +107,7 @@ class Releases {
   std::size_t openings_kept_ = 0;
 
   // Scratch.
-  std::vector<std::uint64_t> changed_;
+  Words changed_;
   std::vector<Openings::Opening> fresh_;
   std::vector<Openings::Opening> merged_;
 };

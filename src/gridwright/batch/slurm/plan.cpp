@@ -4,8 +4,17 @@
 #include <utility>
 
 #include <gridwright/batch/slurm/plan.hpp>
+#include <gridwright/core/bisect.hpp>
 
 namespace gridwright::slurm {
+namespace {
+
+void intersect(const Words& a, const Words& b, Words& both) {
+  both.resize(a.size());
+  std::ranges::transform(a, b, both.begin(), std::bit_and());
+}
+
+}  // namespace
 
 Plan::Plan(const Rules& rules, ClusterState& state)
     : state_(state),
@@ -21,49 +30,38 @@ void Plan::clear() {
   open_fences_.clear();
 }
 
-/// Offers the nodes that are up and that no reservation keeps the job from, and counts them.
-std::size_t Plan::offer_nodes(const ClusterJob& job, const Need& need, Time start) {
+/// The nodes that are large enough and up, and that no reservation keeps the job from.
+const Words& Plan::allowed_nodes(const ClusterJob& job, const Need& need, Time start) {
   const bool is_restricted = !state_.closures.empty() || job.demand.reservation >= 0;
-  if (!is_restricted && state_.availability.all_are_usable()) {
-    offered_ = need.openings->nodes.words();
-    return need.openings->count;
-  }
+  if (!is_restricted && state_.availability.all_are_usable()) return need.openings->nodes.words();
   (allowed_ = need.openings->nodes) &= state_.availability.usable();
   if (is_restricted) state_.closures.restrict(job, {start, start + job.estimate}, allowed_, welcome_);
-  offered_ = allowed_.words();
-  return allowed_.count();
+  return allowed_.words();
 }
 
-void Plan::withdraw_fenced(Span span, std::vector<std::uint64_t>& nodes) const {
+void Plan::withdraw_fenced(Span span, Words& nodes) const {
   for (auto fence = fences_.rbegin(); fence != fences_.rend() && fence->span.end > span.start; ++fence) {
     if (fence->span.start >= span.end) continue;
     for (const Patch& patch : patches_of(*fence)) nodes[patch.word] &= ~patch.nodes;
   }
 }
 
-void Plan::offer_unfenced(const ClusterJob& job, const Need& need, Time start) {
-  offer_nodes(job, need, start);
+bool Plan::fits_at(const ClusterJob& job, const Need& need, Time start) {
   if (const Time end = start + job.estimate; start != last_tried_.start || end != last_tried_.end) {
-    unfenced_then_.assign(offered_.size(), ~std::uint64_t{0});
+    unfenced_then_.assign(welcome_.words().size(), ~std::uint64_t{0});
     withdraw_fenced(last_tried_ = {start, end}, unfenced_then_);
   }
-  for (std::size_t word = 0; word < offered_.size(); ++word) offered_[word] &= unfenced_then_[word];
-}
-
-bool Plan::fits_at(const ClusterJob& job, const Need& need, Time start) {
-  offer_unfenced(job, need, start);
-  const std::vector<Openings::Opening>& openings = need.openings->by_time;
-  for (auto opening = openings.rbegin(); opening != openings.rend() && opening->time > start; ++opening)
-    offered_[opening->patch.word] &= ~opening->patch.nodes;
-  std::size_t nodes = 0;
-  return std::ranges::any_of(
-      offered_, [&](std::uint64_t word) { return word != 0 && (nodes += Patch{0, word}.count()) >= need.nodes; });
+  intersect(allowed_nodes(job, need, start), unfenced_then_, offered_);
+  enough_at_ = need.openings->time_with(need.nodes, offered_, start);
+  return enough_at_ <= start;
 }
 
 /// `start` if the job fits then, and otherwise a time before which it cannot. Runs and fences in its way take their
 /// nodes from the offer, the one that ends last first; the job must outwait the one that leaves too few.
 Time Plan::first_chance(const ClusterJob& job, const Need& need, Time start) {
-  auto spare = static_cast<std::int64_t>(offer_nodes(job, need, start) - need.nodes);
+  offered_ = allowed_nodes(job, need, start);
+  auto spare = -static_cast<std::int64_t>(need.nodes);
+  for (const std::uint64_t word : offered_) spare += std::popcount(word);
   const Time reopening = state_.closures.empty() ? Time::never() : state_.closures.next_opening(start);
   if (spare < 0) return reopening;
   const auto take = [&spare, offered = offered_.data()](Patch patch) {
@@ -89,9 +87,10 @@ Time Plan::first_chance(const ClusterJob& job, const Need& need, Time start) {
 
 Time Plan::earliest(const ClusterJob& job, const Need& need, Time from, Time before) {
   const std::vector<Openings::Opening>& openings = need.openings->by_time;
-  const auto enough = std::ranges::lower_bound(openings, need.nodes, {}, &Openings::Opening::nodes_so_far);
-  if (enough == openings.end()) return Time::never();
-  from = std::max(from, enough->time);
+  const auto are_too_few = [&](const Openings::Opening& opening) { return opening.nodes_so_far < need.nodes; };
+  const std::size_t enough = count_before(openings.data(), openings.size(), are_too_few);
+  if (enough == openings.size()) return Time::never();
+  from = std::max(from, openings[enough].time);
 
   std::vector<Openings::Bound>& bounds = need.openings->bounds;
   if (std::exchange(need.openings->plan, number_) != number_) bounds.clear();
@@ -114,30 +113,13 @@ Time Plan::end_of_batch(Time release) const {
   constexpr Seconds step = 30;
   if (release <= state_.now()) return state_.now();
   const Time base((std::floor(state_.availability.run_ends().front().time.seconds() / step) + 1) * step);
-  Seconds width = step;
-  while (base + width < release) width *= 2;
-  return base + width;
+  const auto steps = static_cast<std::uint64_t>(std::max(std::ceil((release - base) / step), 1.0));
+  return base + step * static_cast<double>(std::bit_ceil(steps));
 }
 
 Time Plan::latest_start(Time start) const {
   const std::vector<Availability::End>& ends = state_.availability.run_ends();
   return ends.empty() ? start : std::max(start, std::min(end_of_batch(start), ends.back().time));
-}
-
-/// Gathers the offered nodes that are free by the end of the first batch that has enough. Returns its last release.
-Time Plan::gather_batch(const Need& need, Time start) {
-  batch_.assign(offered_.size(), 0);
-  auto missing = static_cast<std::int64_t>(need.nodes);
-  Time batch_end = Time::never();
-  for (const auto& [time, patch, nodes_so_far] : need.openings->by_time) {
-    if (time > batch_end) break;
-    const std::uint64_t nodes = offered_[patch.word] & patch.nodes;
-    if (nodes == 0) continue;
-    batch_[patch.word] |= nodes;
-    start = std::max(start, time);
-    if (missing > 0 && (missing -= Patch{0, nodes}.count()) <= 0) batch_end = end_of_batch(time);
-  }
-  return start;
 }
 
 void Plan::take_soonest(const Need& need) {
@@ -152,15 +134,13 @@ void Plan::take_soonest(const Need& need) {
 
 /// Puts the start off to the last release of its batch, and chooses among all the nodes that are free by then.
 Time Plan::choose_nodes(const ClusterJob& job, const Need& need, Time start) {
-  offer_unfenced(job, need, start);
-  const Time coarse_start = gather_batch(need, start);
+  const Time coarse_start = need.openings->gather(offered_, start, end_of_batch(enough_at_), batch_);
   if (coarse_start > start) {
-    offer_nodes(job, need, coarse_start);
-    withdraw_fenced({coarse_start, coarse_start + job.estimate}, offered_);
-    for (std::size_t word = 0; word < batch_.size(); ++word) batch_[word] &= offered_[word];
+    if (!state_.closures.empty()) intersect(allowed_nodes(job, need, coarse_start), batch_, batch_);
+    // Up to its end as it was first found, these nodes are known to have no fence.
+    withdraw_fenced({std::max(coarse_start, start + job.estimate), coarse_start + job.estimate}, batch_);
   }
   if (best_fit_.choose_whole(batch_, static_cast<std::int32_t>(need.nodes), patches_)) return coarse_start;
-  offer_unfenced(job, need, start);
   take_soonest(need);
   return start;
 }
@@ -206,6 +186,12 @@ const NodeSet& Plan::open_until(Time until) {
     if (start < until) allowed_ -= nodes;
   }
   return allowed_;
+}
+
+Time Plan::last_fence_before(Time until) const {
+  Time last = Time::dawn();
+  for (const auto& [start, nodes] : open_fences_) last = start < until ? std::max(last, start) : last;
+  return last;
 }
 
 bool Plan::leaves_alone(const Placement& placement, Time until) {

@@ -33,6 +33,9 @@ class Plan {
   /// The nodes with a core free now that are not fenced off before `until`.
   const NodeSet& open_until(Time until);
 
+  /// The start of the last fence that narrows `open_until`; `dawn` if none does.
+  [[nodiscard]] Time last_fence_before(Time until) const;
+
   /// Whether none of a placement's nodes, free or not, is fenced off before `until`.
   bool leaves_alone(const Placement& placement, Time until);
 
@@ -47,13 +50,11 @@ class Plan {
     return {patches_.data() + fence.first_patch, fence.patches};
   }
 
-  std::size_t offer_nodes(const ClusterJob& job, const Need& need, Time start);
-  void withdraw_fenced(Span span, std::vector<std::uint64_t>& nodes) const;
-  void offer_unfenced(const ClusterJob& job, const Need& need, Time start);
+  const Words& allowed_nodes(const ClusterJob& job, const Need& need, Time start);
+  void withdraw_fenced(Span span, Words& nodes) const;
   bool fits_at(const ClusterJob& job, const Need& need, Time start);
   Time first_chance(const ClusterJob& job, const Need& need, Time start);
   [[nodiscard]] Time end_of_batch(Time release) const;
-  Time gather_batch(const Need& need, Time start);
   void take_soonest(const Need& need);
   Time choose_nodes(const ClusterJob& job, const Need& need, Time start);
   bool fence_open_nodes(const Fence& fence);
@@ -67,11 +68,14 @@ class Plan {
   std::vector<Patch> patches_;
   std::vector<std::pair<Time, NodeSet>> open_fences_;  ///< From when nodes with a core free now are fenced off.
   Span last_tried_;                                    ///< The next job often asks for the same.
-  std::vector<std::uint64_t> unfenced_then_;
+  Words unfenced_then_;
+
+  // What `fits_at` found last.
+  Words offered_;
+  Time enough_at_;
 
   // Scratch.
-  std::vector<std::uint64_t> offered_;
-  std::vector<std::uint64_t> batch_;
+  Words batch_;
   NodeSet allowed_;
   NodeSet welcome_;
 };

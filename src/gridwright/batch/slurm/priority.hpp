@@ -37,7 +37,8 @@ struct Standing {
   bool has_running_limits = false;
 };
 
-struct Shape;
+struct Line;
+struct Twins;
 
 /// A waiting job.
 struct QueueEntry {
@@ -49,7 +50,8 @@ struct QueueEntry {
   double priority;
   double fixed_points;
   Time since;
-  Shape* shape;  ///< Null once the job has left the queue.
+  Twins* twins;  ///< Null once the job has left the queue.
+  Line* line;
 };
 
 inline bool outranks(const QueueEntry& a, const QueueEntry& b) {

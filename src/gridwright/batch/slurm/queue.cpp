@@ -9,73 +9,147 @@ namespace gridwright::slurm {
 namespace {
 
 constexpr auto by_rank = [](const QueueEntry& a, const QueueEntry& b) { return outranks(a, b); };
+constexpr std::size_t least_ranked = 4;  ///< Of each line.
 
 }  // namespace
 
-Queue::Queue(const Rules& rules, ClusterState& state, Dispatcher& dispatcher, Priority& priority)
+Queue::Queue(const Rules& rules, ClusterState& state, Dispatcher& dispatcher, Priority& priority, Shapes& shapes)
     : rules_(rules),
       state_(state),
       dispatcher_(dispatcher),
       priority_(priority),
+      shapes_(shapes),
       by_partition_(state.cluster.partitions.size() + 1) {
   for (const PartitionRules& partition : rules.partitions) lowest_tier_ = std::min(lowest_tier_, partition.tier);
 }
 
-Shape::Key Queue::shape_of(const ClusterJob& job) const {
-  const Demand& demand = job.demand;
-  const GroupDemand& group = demand.groups.front();
-  const bool is_unique = demand.groups.size() > 1 || !demand.licenses.empty();
-  const bool names_matter = !state_.cluster.reservations.empty() || rules_.preempt_by == PreemptBy::qos;
-  const auto numbers = [](auto... each) { return std::array{static_cast<double>(each)...}; };
-  return {group.eligible,
-          numbers(job.estimate, group.tasks, group.nodes, group.per_task.memory, group.per_node.memory,
-                  group.per_node.gpus, group.per_node.disk, group.most_per_node, demand.is_exclusive,
-                  demand.reservation, names_matter ? job.identity->index : 0, is_unique ? job.arrival + 1 : 0)};
+Twins& Queue::twins_of(JobId id) {
+  const ClusterJob& job = state_.jobs[id];
+  const ShapeId shape = shapes_.of(id);
+  const bool is_unique = shape == shapeless || !job.demand.licenses.empty();
+  const Twins::Key key{shape, job.estimate, rules_.preempt_by == PreemptBy::qos ? job.identity->index : 0,
+                       is_unique ? job.arrival + 1 : 0};
+  return twins_.try_emplace(key, Twins{key}).first->second;
+}
+
+Line& Queue::line_of(const QueueEntry& entry) {
+  const ClusterJob& job = state_.jobs[entry.id];
+  const ShapeId shape = shapes_.of(entry.id);
+  const bool length_matters =
+      std::ranges::any_of(job.identity->throttles, [](const Throttle& throttle) { return throttle.rule->falls(); });
+  const auto find = [&](bool is_alone) -> Line& {
+    const Line::Key key{entry.identity, shape, entry.fixed_points, length_matters ? job.wall_time() : 0,
+                        is_alone ? entry.arrival + 1 : 0};
+    return lines_.try_emplace(key, Line{key}).first->second;
+  };
+  Line& line = find(shape == shapeless || rules_.priority.age < 0);
+  // A requeued job is young, but wins ties.
+  return entry.arrival >= line.arrival && entry.since >= line.since ? line : find(true);
 }
 
 void Queue::add(JobId id) {
   QueueEntry& entry = arrivals_.emplace_back(priority_.admit(id));
-  const Shape::Key key = shape_of(state_.jobs[id]);
-  entry.shape = &shapes_.try_emplace(key, Shape{key}).first->second;
-  ++entry.shape->jobs;
+  entry.twins = &twins_of(id);
+  ++entry.twins->jobs;
   ++waiting_;
   ++by_partition_[entry.partition];
 }
 
-void Queue::withdraw(JobId id) { remove(*std::ranges::find(ranked(), id, &QueueEntry::id)); }
+void Queue::withdraw(JobId id) {
+  visit_in_order([&](QueueEntry& entry) {
+    if (entry.id != id) return Next::go_on;
+    remove(entry);
+    return Next::stop;
+  });
+}
 
 void Queue::remove(QueueEntry& entry) {
-  if (--entry.shape->jobs == 0) shapes_.erase(Shape::Key(entry.shape->key));
-  entry.shape = nullptr;
+  if (--entry.twins->jobs == 0) twins_.erase(Twins::Key(entry.twins->key));
+  entry.twins = nullptr;
+  Line& line = *entry.line;
+  if (line.last_ranked == entry.id) line.last_ranked.reset();
+  if (--line.ranked == 0 && line.hidden.empty()) lines_.erase(Line::Key(line.key));
   --waiting_;
   --by_partition_[entry.partition];
   gaps_until_ = std::max<std::size_t>(gaps_until_, &entry - entries_.data() + 1);
 }
 
-std::span<QueueEntry> Queue::ranked() {
+/// Takes in arrivals and the latest priorities, and drops the jobs that have left.
+void Queue::rank() {
   const auto at = [this](std::size_t position) { return entries_.begin() + static_cast<std::ptrdiff_t>(position); };
   if (gaps_until_ > 0) {
-    const auto has_left = [](const QueueEntry& entry) { return entry.shape == nullptr; };
+    const auto has_left = [](const QueueEntry& entry) { return entry.twins == nullptr; };
     const auto kept =
         std::remove_if(std::reverse_iterator(at(gaps_until_)), std::reverse_iterator(at(head_)), has_left);
     head_ = kept.base() - entries_.begin();
     gaps_until_ = 0;
     if (2 * head_ > entries_.size()) entries_.erase(entries_.begin(), at(std::exchange(head_, 0)));
   }
+  const bool is_stale = priority_.drifts() && ranked_at_ != priority_.last_calculation();
+  if (is_stale) hide_unwanted();
+  // No entry may move when more are ranked during a visit.
+  if (entries_.capacity() < head_ + waiting_) entries_.reserve(2 * (head_ + waiting_));
+
   const std::size_t known = entries_.size();
-  append_all(entries_, arrivals_);
-  arrivals_.clear();
-  const std::span<QueueEntry> all(at(head_), entries_.end());
-  if (priority_.drifts() && ranked_at_ != priority_.last_calculation()) {
-    ranked_at_ = priority_.last_calculation();
-    for (QueueEntry& entry : all) priority_.update(entry);
-    if (!std::ranges::is_sorted(all, by_rank)) std::ranges::stable_sort(all, by_rank);
-  } else if (known < entries_.size()) {
-    std::sort(at(known), entries_.end(), by_rank);
-    std::inplace_merge(std::upper_bound(at(head_), at(known), entries_[known], by_rank), at(known), entries_.end(),
-                       by_rank);
+  for (QueueEntry& entry : arrivals_) {
+    Line& line = *(entry.line = &line_of(entry));
+    line.arrival = entry.arrival;
+    line.since = entry.since;
+    const bool is_far_back = !line.hidden.empty() || (line.ranked >= least_ranked && line.last_ranked);
+    is_far_back ? line.hidden.push_back(entry) : append(entry);
   }
-  return all;
+  arrivals_.clear();
+  if (!is_stale) {
+    std::sort(at(known), entries_.end(), by_rank);
+    return merge_from(known);
+  }
+  ranked_at_ = priority_.last_calculation();
+  const std::span<QueueEntry> all(at(head_), entries_.end());
+  for (QueueEntry& entry : all) priority_.update(entry);
+  if (!std::ranges::is_sorted(all, by_rank)) std::ranges::stable_sort(all, by_rank);
+}
+
+void Queue::append(const QueueEntry& entry) {
+  entries_.push_back(entry);
+  ++entry.line->ranked;
+  entry.line->last_ranked = entry.id;
+}
+
+void Queue::merge_from(std::size_t position) {
+  const std::span<QueueEntry> all = std::span(entries_).subspan(head_);
+  const auto first_new = all.begin() + static_cast<std::ptrdiff_t>(position - head_);
+  if (first_new == all.end()) return;
+  std::inplace_merge(std::upper_bound(all.begin(), first_new, *first_new, by_rank), first_new, all.end(), by_rank);
+}
+
+void Queue::rank_more_of(Line& line) {
+  const std::size_t known = entries_.size();
+  for (std::size_t more = std::max(line.ranked, least_ranked); more > 0 && !line.hidden.empty(); --more) {
+    priority_.update(line.hidden.front());
+    append(line.hidden.front());
+    line.hidden.pop_front();
+  }
+  merge_from(known);
+}
+
+/// Once far more jobs are ranked than are looked at, cuts each line back to its first few.
+void Queue::hide_unwanted() {
+  if (entries_.size() - head_ <= 3 * std::exchange(most_wanted_, 0) + 2 * left_unhidden_) return;
+  std::size_t kept = entries_.size();
+  for (std::size_t position = kept; position-- > head_;) {
+    const QueueEntry& entry = entries_[position];
+    Line& line = *entry.line;
+    if (line.ranked > least_ranked) {
+      line.hidden.push_front(entry);
+      line.last_ranked.reset();
+      --line.ranked;
+    } else {
+      if (!line.last_ranked) line.last_ranked = entry.id;
+      entries_[--kept] = entry;
+    }
+  }
+  head_ = kept;
+  left_unhidden_ = entries_.size() - head_;
 }
 
 bool Queue::may_reserve(const QueueEntry& entry) const {

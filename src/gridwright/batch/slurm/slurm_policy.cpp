@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include <gridwright/batch/slurm/backfill_cycle.hpp>
@@ -8,6 +9,8 @@
 
 namespace gridwright::slurm {
 namespace {
+
+using Next = Queue::Next;
 
 class Scheduler final : public ClusterPolicy {
  public:
@@ -79,12 +82,16 @@ class Scheduler final : public ClusterPolicy {
 
   Obstacle obstacle(JobId id) override {
     priority_.catch_up();
-    const std::span<QueueEntry> ranked = queue_.ranked();
-    const auto self = std::ranges::find(ranked, id, &QueueEntry::id);
     Obstacle found = state_.obstacle_to(id);
-    if (found.cause.empty()) found = cause_with_nodes_free(id, {ranked.begin(), self});
-    found.ahead = self - ranked.begin();
-    priority_.describe(*self, found);
+    if (found.cause.empty()) found = cause_with_nodes_free(id);
+    queue_.visit_in_order([&](const QueueEntry& entry) {
+      if (entry.id == id) {
+        priority_.describe(entry, found);
+        return Next::stop;
+      }
+      ++found.ahead;
+      return Next::go_on;
+    });
     return found;
   }
 
@@ -123,25 +130,30 @@ class Scheduler final : public ClusterPolicy {
   /// Starts jobs in order. One that finds its nodes busy closes its partition, and takes those nodes from all others.
   void main_pass(std::int32_t depth) {
     const MainRules& main = rules_.main;
-    const std::span<QueueEntry> ranked = queue_.ranked();
     offered_ = state_.availability.usable();
     to_come_ = queue_.waiting_by_partition();
     tried_.assign(to_come_.size(), 0);
     closed_reservations_.clear();
-    std::size_t still_to_come = ranked.size();
+    std::size_t still_to_come = std::reduce(to_come_.begin(), to_come_.end());
     std::int32_t tried = 0;
     std::int32_t starts = 0;
-    for (auto entry = ranked.begin(); still_to_come > 0; ++entry) {
-      std::size_t& of_partition = to_come_[entry->partition];
-      if (of_partition == 0) continue;
+    // Then a job that a limit holds back leaves no trace, and no more do those behind it in its line.
+    const bool skips_limited =
+        depth == 0 && main.partition_depth == 0 && !main.limits_block && rules_.preempt_by == PreemptBy::none;
+    queue_.visit_in_order([&](QueueEntry& entry) {
+      if (still_to_come == 0) return Next::stop;
+      std::size_t& of_partition = to_come_[entry.partition];
+      if (of_partition == 0) return Next::skip_line;
       --of_partition;
       --still_to_come;
-      const Outcome outcome = try_in_turn(*entry);
-      if (outcome == Outcome::blocked) offered_ -= nodes_of(entry->partition);
-      if (outcome == Outcome::blocked || ++tried_[entry->partition] == main.partition_depth)
+      if (skips_limited && state_.limit_on(entry.id, Level::hard) != nullptr) return Next::skip_line;
+      const Outcome outcome = try_in_turn(entry);
+      if (outcome == Outcome::blocked) offered_ -= nodes_of(entry.partition);
+      if (outcome == Outcome::blocked || ++tried_[entry.partition] == main.partition_depth)
         still_to_come -= std::exchange(of_partition, 0);
-      if (++tried == depth || (outcome == Outcome::started && ++starts == main.most_starts)) return;
-    }
+      const bool is_done = ++tried == depth || (outcome == Outcome::started && ++starts == main.most_starts);
+      return is_done ? Next::stop : Next::go_on;
+    });
   }
 
   enum class Outcome : std::uint8_t { started, passed_over, blocked };
@@ -186,14 +198,16 @@ class Scheduler final : public ClusterPolicy {
                                                         : state_.availability.usable();
   }
 
-  Obstacle cause_with_nodes_free(JobId id, std::span<const QueueEntry> ahead) {
+  Obstacle cause_with_nodes_free(JobId id) {
     constexpr std::size_t most_named = 5;
     const NodeSet& wanted = state_.jobs[id].demand.groups.front().eligible->nodes;
     std::vector<Row> blockers;
-    for (auto other = ahead.begin(); other != ahead.end() && blockers.size() < most_named; ++other) {
-      if (nodes_of(other->partition).intersects(wanted) && state_.limit_on(other->id, Level::hard) == nullptr)
-        blockers.push_back(state_.jobs[other->id].row);
-    }
+    queue_.visit_in_order([&](const QueueEntry& other) {
+      if (other.id == id || blockers.size() == most_named) return Next::stop;
+      if (nodes_of(other.partition).intersects(wanted) && state_.limit_on(other.id, Level::hard) == nullptr)
+        blockers.push_back(state_.jobs[other.id].row);
+      return Next::go_on;
+    });
     if (blockers.empty() || (rules_.backfill.is_on && last_backfill_ < state_.jobs[id].queued))
       return {"poll", "nodes were free, but the scheduler had not yet come to it"};
     if (!rules_.backfill.is_on)
@@ -212,8 +226,9 @@ class Scheduler final : public ClusterPolicy {
   Dispatcher& dispatcher_;
   Priority priority_{rules_, state_};
   Releases releases_{state_};
-  Queue queue_{rules_, state_, dispatcher_, priority_};
-  BackfillCycle backfill_{rules_, state_, priority_, queue_, releases_};
+  Shapes shapes_{state_};
+  Queue queue_{rules_, state_, dispatcher_, priority_, shapes_};
+  BackfillCycle backfill_{rules_, state_, priority_, queue_, releases_, shapes_};
   Timer main_timer_{rules_.main.interval, rules_.seed, "slurm.main"};
   Timer backfill_timer_{rules_.backfill.interval, rules_.seed, "slurm.backfill"};
 
