@@ -49,14 +49,15 @@ void declare(CLI::App& app, const Command& command, std::vector<std::string>& in
       continue;
     }
     CLI::Option* declared = parser->add_option(dashed(option))->description(std::string(option.help));
-    declared->type_name(std::string(option.value))->allow_extra_args(false);
-    if (option.repeats) declared->take_all();
+    declared->type_name(std::string(option.value))->allow_extra_args(false)->take_all();
   }
 }
 
 Arguments collect(const CLI::App& parser, const Command& command, Arguments arguments) {
   for (const Option& option : command.options) {
     const CLI::Option* given = parser.get_option(dashed(option));
+    if (given->count() > 1 && !option.repeats && !option.value.empty())
+      throw InputError("{} is given more than once; give it one {}", dashed(option), option.value);
     if (given->count() > 0) arguments.options.emplace(option.name, given->results());
   }
   for (const std::string& extra : parser.remaining()) {
@@ -101,7 +102,11 @@ void run_command_line(const std::vector<Command>& commands, int argc, char** arg
     app.exit(request);
     return;
   } catch (const CLI::ParseError& fault) {
-    throw InputError("{}; see --help", printable(fault.what()));
+    // CLI11 words this as "--cores: 1 required N missing".
+    const std::string_view cause = fault.what();
+    if (cause.ends_with(" missing"))
+      throw InputError("{} needs a value; see --help", printable(split(cause, ":").front()));
+    throw InputError("{}; see --help", printable(cause));
   }
   if (const std::vector<std::string> extras = app.remaining(); !extras.empty()) {
     throw InputError("unknown command {}; {}", quote(extras.front()), suggest(extras.front(), names));

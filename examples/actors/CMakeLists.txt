@@ -3,6 +3,9 @@ cmake_minimum_required(VERSION 3.25)
 project(master_worker LANGUAGES CXX)
 
 if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release)
+  endif()
   find_package(gridwright 0.1 REQUIRED)
 endif()
 

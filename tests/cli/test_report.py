@@ -245,7 +245,7 @@ def test_runs_of_volumes_go_side_by_side(gridwright):
     assert [row[:2] for row in blocks["Schedulers"]["rows"]] == [
         [name, scheduler] for name, summary in summaries.items() for scheduler in summary["schedulers"]
     ]
-    first = min(summaries["ten"]["schedulers"])
+    first = re.search("Under “(.*?)”", json.dumps(page_of(gridwright), ensure_ascii=False))[1]
     assert blocks["Pools in use"]["rows"][-1][1:] == [
         each["schedulers"][first]["share_in_use"] for each in summaries.values()
     ]

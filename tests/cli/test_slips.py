@@ -29,6 +29,8 @@ LOG = EXAMPLES / "usage/cluster.sacct"
         ("simulate", SITE, "--nodes 52", "--set nodes.new.like=NODE"),
         ("simulate", SITE, "--user phy1", "give a --filter"),
         ("simulate", LOG, str(SITE.with_name("slurm.conf")), "slurm.conf: this is a scheduler's configuration"),
+        ("simulate", LOG, "--cores 5 --cores 6", "--cores is given more than once"),
+        ("simulate", LOG, "--cores", "--cores needs a value"),
         ("usage", LOG, "--start 2025-02", "did you mean '--from'?"),
         ("usage", LOG, "--group-by day", "did you mean '--by'?"),
         ("usage", LOG, "--out bill.csv", "--format csv > FILE"),
@@ -45,6 +47,13 @@ def test_a_slip_gets_its_remedy(gridwright, command, source, options, words):
 )
 def test_a_slip_in_the_rates(gridwright, rates, words):
     assert words in gridwright.error("usage", LOG, "--rates", gridwright.write("rates.toml", rates))
+
+
+@pytest.mark.parametrize("options", ["--from soon", "--tz X", "--filter usr=1", "--by usr", "--set x", "--format yaml"])
+def test_the_commands_refuse_an_option_in_the_same_words(gridwright, options):
+    assert gridwright.error("usage", LOG, *options.split()) == gridwright.error(
+        "simulate", LOG, "--cores", 9, *options.split()
+    )
 
 
 def test_other_spellings_are_understood(gridwright):

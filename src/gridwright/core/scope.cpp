@@ -110,7 +110,7 @@ Scope Scope::inheriting(const Scope& outer) const {
 InputError Scope::error(std::string_view name, std::string_view cause) const {
   const Settings& setting = node(name);
   const Place& place = setting.is_given_ ? setting.place() : table_->place();
-  if (place.source == "--" + setting.key()) return {place, "{}", cause};
+  if (place.source == "--" + setting.name()) return {place, "{}", cause};
   return {place, "{}: {}", printable(setting.key()), cause};
 }
 

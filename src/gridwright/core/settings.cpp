@@ -157,7 +157,7 @@ void Settings::assign(std::vector<std::string> values, const Place& place, const
     try {
       value = setting.type == SettingType::path ? absolute_path(value, folder) : checked_value(*root_, setting, value);
     } catch (const InputError& fault) {
-      const std::string subject = place.source == "--" + key_ ? "" : printable(key_) + ": ";
+      const std::string subject = place.source == "--" + name_ ? "" : printable(key_) + ": ";
       throw InputError(place, "{}{}", subject, fault.what());
     }
   }

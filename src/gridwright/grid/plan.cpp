@@ -119,7 +119,7 @@ void Plan::assign(const JobNeed& need, std::uint32_t site) {
   const bool is_listed = std::less_equal()(needs_.data(), &need) && std::less()(&need, needs_.data() + needs_.size());
   if (!is_listed || is_assigned(need) || !allows(need, site)) {
     throw InputError("the strategy may not give job {} to site {}: {}", quote(table_.id[need.job]), site,
-                     is_listed ? objection(need, site) : "the job is not one of this plan's");
+                     is_listed ? objection(need, site) : "the job is not one of this plan's, or is a copy of one");
   }
   Offer& terms = sites_[site].offer;
   is_assigned_[&need - needs_.data()] = true;

@@ -47,7 +47,7 @@ std::vector<Block> curve_charts(std::span<const Contender> contenders) {
 }
 
 /// Where several runs each have several schedulers, the reader picks one to follow through the runs.
-void add_curves(Page& page, std::span<const Contender> contenders, std::size_t runs) {
+void add_curves(Page& page, std::span<const Contender> contenders, std::size_t runs, const std::string& best) {
   page.section("As requests arrive");
   if (runs == 1 || contenders.size() == runs) {
     for (Block& chart : curve_charts(contenders)) page.add(chart);
@@ -56,6 +56,7 @@ void add_curves(Page& page, std::span<const Contender> contenders, std::size_t r
   std::map<std::string, std::vector<Contender>> by_scheduler;
   for (const Contender& contender : contenders) by_scheduler[contender.scheduler].push_back(contender);
   Picker picker;
+  picker.add(best, curve_charts(by_scheduler.extract(best).mapped()));
   for (const auto& [scheduler, same] : by_scheduler) picker.add(scheduler, curve_charts(same));
   page.add(picker.take("Scheduler"));
 }
@@ -93,7 +94,7 @@ void describe_volumes(Page& page, std::span<const Source> sources) {
   const Datum& beside = best.run == &baseline ? Datum() : baseline.summary["schedulers"][best.scheduler];
   for (const std::string_view key : split("mean_pools_in_use mean_fill rejected violated mean_delay", " "))
     page.figure(key, best.figures()[key], baseline.label, beside[key]);
-  add_curves(page, contenders, sources.size());
+  add_curves(page, contenders, sources.size(), best.scheduler);
   page.section("At the end");
   page.add(records_table("Schedulers", rows,
                          "run scheduler method pools_in_use mean_pools_in_use mean_fill rejected violated mean_delay")

@@ -5,7 +5,7 @@ import type { Cell, Data, Unit } from "../page";
 const rowsIfFolded = 8;
 const rowsAtFirst = 25;
 const rowsAtOnce = 1000;
-const figuresAcrossAPhone = 5;
+const figuresAcrossAPhone = 4;
 
 function rowElement(data: Data, row: Cell[], isSum: boolean, formatter: Formatter): HTMLElement {
   const ownUnit = row[data.columns.length] as Unit | undefined;
@@ -46,7 +46,8 @@ export function table(whole: Data, formatter: Formatter): HTMLElement {
   const made = element("table", {}, head, body);
   if (name?.unit === "text" && figures.length >= 3 && figures.every(({ unit }) => unit !== "text")) {
     made.className = "stacks";
-    made.style.setProperty("--figures", String(Math.min(figures.length, figuresAcrossAPhone)));
+    const lines = Math.ceil(figures.length / figuresAcrossAPhone);
+    made.style.setProperty("--figures", String(Math.ceil(figures.length / lines)));
   }
   return element("div", { className: "rows" }, made, more);
 }

@@ -56,7 +56,9 @@ Selection::Selection(const Scope& workload, const JobTable& jobs, const Clock& c
   opening_ = measured_from_ - warmup;
   if (warmup > 0 && !workload.has("from") && jobs.size() > 0)
     measured_from_ = std::ranges::min(jobs.submit.values(), std::less()) + warmup;
-  if (measured_from_ >= to_) throw workload.error("to", "the window must end after it begins");
+  if (measured_from_ >= to_)
+    throw workload.error(
+        "to", "the window must end after it begins; its end is left out, so March is from 2025-03 to 2025-04");
   if (!workload.has("filter")) return;
   filter_ =
       workload.parsed("filter", [&](const std::string& expression) { return JobFilter(expression, jobs, clock); });
