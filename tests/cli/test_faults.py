@@ -3,13 +3,18 @@
 strace makes the fault happen at an exact system call, so every step of a save is tried.
 """
 
+import http.client
 import itertools
+import json
+import lzma
 import os
 import resource
 import shutil
 import signal
 import subprocess
+import zlib
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -31,7 +36,7 @@ WRITERS = {
 }
 # These record how long they took.
 TIMED = {"tune", "place"}
-NAMING_CALLS = ["linkat", "rename,renameat,renameat2", "unlink,unlinkat"]
+NAMING_CALLS = ["linkat", "/^rename", "/^unlink"]
 
 
 class Scene:
@@ -127,7 +132,7 @@ def test_a_disk_that_fills_at_any_step_leaves_the_old_or_the_new(scene, writer, 
 def test_a_failed_save_leaves_no_new_folder(scene):
     full = capped(resource.RLIMIT_FSIZE, 100)
     assert scene.ending("simulate jobs.csv --cores 4 --out out/result", preexec_fn=full)[0] == 1
-    assert scene.faulted("simulate jobs.csv --cores 4 --out out/result", "mkdir,mkdirat", "error=ENOSPC")[0] == 1
+    assert scene.faulted("simulate jobs.csv --cores 4 --out out/result", "/^mkdir", "error=ENOSPC")[0] == 1
     assert list(scene.out.iterdir()) == []
 
 
@@ -176,9 +181,8 @@ def test_a_signal_during_the_renames_waits_for_them_and_then_counts(scene, write
 
 def test_drafts_do_not_pile_up_where_files_cannot_be_nameless(scene):
     command, old, new = scene.prepare("export")
-    as_on_nfs = ["strace", "-o", os.devnull, "-P", scene.out, "-e", "inject=openat:error=EOPNOTSUPP"]
+    as_on_nfs = ["strace", "-o", os.devnull, "-P", scene.out, "-e", "inject=openat:error=EOPNOTSUPP:when=1"]
     killed = [*as_on_nfs, "-P", scene.out / ".jobs.partial", "-e", "inject=write:signal=KILL"]
-    killed[killed.index("inject=openat:error=EOPNOTSUPP")] += ":when=1"
     for _ in range(3):
         assert scene.ending(command, killed)[0] == -signal.SIGKILL
         assert scene.files() == old | {".jobs.partial": b""}
@@ -196,6 +200,26 @@ def test_runs_that_save_in_one_folder_at_once_leave_one_result(scene):
     runs = [scene.start(command, slowly) for command in commands]
     assert [(run.communicate()[1].count("gridwright:"), run.returncode) for run in runs] == [(0, 0)] * 3
     assert scene.files() in results
+
+
+def test_the_modeller_keeps_a_scenario_that_it_cannot_save_again(scene):
+    with scene.start("ui", stdout=subprocess.PIPE, preexec_fn=capped(resource.RLIMIT_FSIZE, 500)) as server:
+        address = urlsplit(server.stdout.readline().strip())
+
+        def save(zone, seal=""):
+            connection = http.client.HTTPConnection(address.netloc, timeout=60)
+            body = json.dumps({"file": "out/a.toml", "scenario": {"tz": zone}, "seal": seal})
+            connection.request("POST", f"/api/save?{address.query}", body, {"Content-Type": "application/json"})
+            return connection.getresponse().read().decode()
+
+        try:
+            seal = json.loads(save("UTC"))["seal"]
+            old = scene.files()
+            assert "cannot write" in save("x" * 1000, seal)
+            assert scene.files() == old
+            assert json.loads(save("Asia/Tokyo", seal))["seal"] != seal
+        finally:
+            server.kill()
 
 
 PRINTERS = ["--help", "settings", "usage jobs.csv", "usage jobs.csv --format json", "inspect jobs.csv"]
@@ -240,6 +264,17 @@ def test_want_of_memory_at_any_step_leaves_the_old_or_the_new(scene):
         failures += 1
     assert failures > 0
     assert scene.files()["jobs.csv"].count(b"\n") == 200_001
+
+
+def test_an_archive_that_needs_more_memory_is_not_called_damaged(scene):
+    packed = bytearray(lzma.compress((scene.folder / "jobs.csv").read_bytes()))
+    # The block's header now asks for a dictionary of 1 GiB.
+    packed[16] = 36
+    packed[20:24] = zlib.crc32(packed[12:20]).to_bytes(4, "little")
+    scene.gridwright.write("jobs.xz", bytes(packed))
+    assert scene.ending("usage jobs.xz")[0] == 0
+    status, message = scene.ending("usage jobs.xz", preexec_fn=capped(resource.RLIMIT_AS, 900 << 20))
+    assert (status, "out of memory" in message) == (1, True), message
 
 
 def test_threads_that_cannot_start_are_a_failure_and_no_crash(scene):

@@ -2,11 +2,14 @@
 
 import functools
 import gzip
+import http.client
 import lzma
 import os
 import resource
 import shlex
+import subprocess
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -239,6 +242,18 @@ def test_a_file_that_is_too_large_is_refused_unread(gridwright, command, name, h
     gridwright.write(name, head + "\n" * MIB)
     os.truncate(gridwright.folder / name, mebibytes * MIB + 1)
     assert f"the {mebibytes:,} MiB allowed" in gridwright.error(*command.split(), preexec_fn=cap)
+
+
+def test_the_modeller_refuses_a_request_that_is_too_large(gridwright):
+    command = [gridwright.program, "ui"]
+    with subprocess.Popen(command, cwd=gridwright.folder, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address = urlsplit(server.stdout.readline().strip())
+            connection = http.client.HTTPConnection(address.netloc, timeout=60)
+            connection.request("POST", f"/api/check?{address.query}", b" " * (32 * MIB + 1))
+            assert connection.getresponse().status == 413
+        finally:
+            server.kill()
 
 
 @pytest.mark.parametrize("policy", ["easy", "conservative", "slurm", "maui"])

@@ -1,6 +1,9 @@
 """Job tables, to and from NumPy and pandas."""
 
 import datetime
+import os
+import resource
+from pathlib import Path
 
 import numpy
 import pandas
@@ -126,3 +129,19 @@ def test_a_saved_table_reads_back():
         .to_pandas()[["id", "submit", "user"]]
         .equals(jobs.to_pandas()[["id", "submit", "user"]])
     )
+
+
+@pytest.mark.parametrize("kind", ["jobs", "report"])
+def test_a_save_on_a_full_disk_leaves_the_earlier_file(kind):
+    result = gridwright.simulate(LOG)
+    saved = result.jobs if kind == "jobs" else gridwright.report(result)
+    saved.save("file")
+    before = Path("file").read_bytes()
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, usual[1]))
+    try:
+        with pytest.raises(OSError, match="cannot write"):
+            saved.save("file")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    assert (sorted(os.listdir()), Path("file").read_bytes()) == (["examples", "file"], before)

@@ -39,7 +39,10 @@ constexpr std::array<Family, 12> families{{
     {"normal", "mean, deviation", is_pair,
      [](Random& r, const Arguments& a) { return std::max(0.0, r.normal(a[0], a[1])); }},
     {"lognormal", "median, sigma", is_pair,
-     [](Random& r, const Arguments& a) { return a[0] * std::exp(r.normal(0, a[1])); }},
+     [](Random& r, const Arguments& a) {
+       const double factor = std::exp(r.normal(0, a[1]));
+       return a[0] == 0 ? 0 : a[0] * factor;
+     }},
     {"gamma", "shape above 0, scale above 0", is_positive_pair,
      [](Random& r, const Arguments& a) { return r.gamma(a[0], a[1]); }},
     {"weibull", "shape above 0, scale above 0", is_positive_pair,

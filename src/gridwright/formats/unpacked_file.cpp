@@ -74,6 +74,7 @@ class InflatedFile {
     while (stream_.avail_out > 0 && (stream_.avail_in > 0 || refill())) {
       if (is_in_member_) {
         const int status = inflate(&stream_, Z_NO_FLUSH);
+        if (status == Z_MEM_ERROR) throw std::bad_alloc();
         if (status != Z_OK && status != Z_STREAM_END) throw damaged_archive(name_, stream_.msg);
         is_in_member_ = status == Z_OK;
       } else if (*stream_.next_in == 0) {
@@ -190,6 +191,7 @@ class UnpackedFile::Layers {
 
   la_ssize_t check(la_ssize_t status) {
     if (fault_) std::rethrow_exception(fault_);
+    if (status < 0 && archive_errno(archive_.get()) == ENOMEM) throw std::bad_alloc();
     if (status < 0) throw damaged_archive(name_, archive_error_string(archive_.get()));
     return status;
   }

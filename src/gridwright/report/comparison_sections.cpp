@@ -111,7 +111,7 @@ void add_differences(Page& page, std::span<const Source> sources) {
 void add_comparison(Page& page, const Datum& comparison) {
   if (comparison.is_null()) return;
   page.section("What the change does");
-  const auto seeds = static_cast<std::size_t>(comparison["seeds"].number());
+  const std::size_t seeds = as_count(comparison["seeds"]);
   Block table("table", "As the mean of " + format_count(seeds, "seed"));
   table.column("Figure", Unit::text).column("Logged", Unit::number).column("Baseline", Unit::number);
   table.column("Changed", Unit::number).column("Change", Unit::number).column("Noise", Unit::number, "noise");

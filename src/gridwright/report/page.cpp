@@ -18,6 +18,10 @@ std::string_view to_string(Unit unit) {
 
 double rounded(double value) { return parse_number(fmt::format("{:.6g}", value)).value_or(value); }
 
+std::size_t as_count(const Datum& value) {
+  return value.number() >= 0 && value.number() < 0x1p63 ? static_cast<std::size_t>(value.number()) : 0;
+}
+
 Block::Block(std::string_view type, std::string_view title) { options_.set("type", type).set("title", title); }
 
 Block& Block::column(std::string_view label, Unit unit, std::string_view role) {

@@ -96,4 +96,7 @@ std::string_view to_string(Unit unit);
 /// Rounds to the digits that a chart can show, which keeps the file small.
 double rounded(double value);
 
+/// 0 for anything but a count, which a stored summary may hold.
+std::size_t as_count(const Datum& value);
+
 }  // namespace gridwright

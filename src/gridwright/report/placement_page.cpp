@@ -11,6 +11,11 @@ namespace {
 
 constexpr std::size_t most_bars = 256;
 
+std::size_t position_in(const std::vector<Datum>& list, const Datum& index) {
+  if (index.number() >= 0 && index.number() < static_cast<double>(list.size())) return as_count(index);
+  throw InputError("summary.json is damaged: its lists of tasks and processors do not agree; run 'place' again");
+}
+
 std::string answer_of(const Datum& result) {
   const std::string items = format_count(result["assignment"].items().size(), result["item"].text());
   const std::string value = figure_text("objective", result["objective"]);
@@ -22,7 +27,7 @@ std::string answer_of(const Datum& result) {
                          format_count(result["emptied"].items().size(), "pool"), value);
   } else if (is_one_of(minimized, "pools bins")) {
     answer = fmt::format("The placement of {} uses {}", items,
-                         format_count(static_cast<std::size_t>(result["objective"].number()), result["target"].text()));
+                         format_count(as_count(result["objective"]), result["target"].text()));
   } else {
     answer = fmt::format(
         "{} on {} have {} of {}", items, format_count(result["processors"].items().size(), "processor"),
@@ -76,7 +81,7 @@ Block traffic_chart(const Datum& result) {
   const std::vector<Datum>& processors = result["processors"].items();
   const std::size_t together = (processors.size() + most_across - 1) / most_across;
   std::map<std::pair<std::size_t, std::size_t>, double> volumes;
-  const auto block_of = [&](const Datum& processor) { return static_cast<std::size_t>(processor.number()) / together; };
+  const auto block_of = [&](const Datum& processor) { return position_in(processors, processor) / together; };
   for (const Datum& at : result["traffic"].items()) {
     if (at["from"].number() != at["to"].number())
       volumes[{block_of(at["from"]), block_of(at["to"])}] += at["volume"].number();
@@ -107,9 +112,10 @@ Block workflow_chart(const Datum& result) {
   const std::vector<Datum>& names = result["names"].items();
   const std::size_t tasks = result["start"].items().size();
   for (std::size_t task = 0; task < std::min(tasks, most_tasks); ++task) {
-    const auto on = static_cast<std::size_t>(result["assignment"].items().at(task).number());
-    chart.row({std::to_string(on), processors.at(on)["name"], result["start"].items()[task],
-               result["end"].items().at(task), task < names.size() ? names[task] : fmt::format("task {}", task)});
+    const auto own = [&](std::string_view key) { return result[key].items()[position_in(result[key].items(), task)]; };
+    const std::size_t on = position_in(processors, own("assignment"));
+    chart.row({std::to_string(on), processors[on]["name"], own("start"), own("end"),
+               task < names.size() ? names[task] : fmt::format("task {}", task)});
   }
   if (tasks > most_tasks)
     chart.note(fmt::format("The first {} of {}.", format_number(most_tasks), format_count(tasks, "task")));

@@ -15,7 +15,7 @@ constexpr std::size_t steps_in_a_chart = 480;
 std::string text_of(const Datum& summary, std::string_view key) { return figure_text(key, summary[key]); }
 
 std::string counted(const Datum& summary, std::string_view key, std::string_view noun) {
-  return format_count(static_cast<std::size_t>(std::max(known_or(summary[key].number(), 0), 0.0)), noun);
+  return format_count(as_count(summary[key]), noun);
 }
 
 /// The figures that say most about a kind of run, the first being the one that runs are compared by.
@@ -33,10 +33,9 @@ std::string_view leading_keys(const Datum& summary) {
 
 std::string answer_of(const Datum& summary) {
   if (!summary["users"].is_null()) {
-    return fmt::format(
-        "{} of {} finished on time, at a cost of {}.", text_of(summary, "on_time"),
-        format_count(static_cast<std::size_t>(summary["jobs"].number() + summary["lost_jobs"].number()), "job"),
-        text_of(summary, "spent"));
+    return fmt::format("{} of {} finished on time, at a cost of {}.", text_of(summary, "on_time"),
+                       format_count(as_count(summary["jobs"]) + as_count(summary["lost_jobs"]), "job"),
+                       text_of(summary, "spent"));
   }
   if (summary["cores"].number() == 0) {
     return fmt::format("{} delivered {} in {}, taking {} each on average.", counted(summary, "transfers", "transfer"),
