@@ -1,44 +1,29 @@
-# Other builds declare these only so that the linter has their flags.
-file(GLOB drivers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_fuzzer.cpp)
-foreach(source IN LISTS drivers)
-  cmake_path(GET source STEM driver)
-  add_library(${driver} OBJECT EXCLUDE_FROM_ALL ${source})
-  target_link_libraries(${driver} PUBLIC gridwright::analysis gridwright::formats)
-endforeach()
-# Only the two parsers, as building the whole of `study` for a fuzzer takes minutes.
-set(study ${PROJECT_SOURCE_DIR}/src/gridwright/study)
-target_sources(study_fuzzer PRIVATE ${study}/sweep/axis.cpp ${study}/tune/requirement.cpp)
-target_include_directories(study_fuzzer PRIVATE ${PROJECT_BINARY_DIR}/include/study)
+# Other builds declare this only so that the linter has its flags.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(fuzz EXCLUDE_FROM_ALL ${sources})
+target_link_libraries(fuzz PRIVATE gridwright::analysis gridwright::formats)
+
+# Of the higher modules only the parsers are built, as the models would take many minutes. What they would call stays
+# unresolved, and the small declaration in settings.cpp, which is linked first, takes the place of the real one.
+target_include_directories(fuzz PRIVATE $<TARGET_PROPERTY:gridwright_ui,INTERFACE_INCLUDE_DIRECTORIES>)
 if(NOT GRIDWRIGHT_FUZZ)
   return()
 endif()
+set(modules ${PROJECT_SOURCE_DIR}/src/gridwright)
+file(GLOB pages CONFIGURE_DEPENDS ${modules}/report/*.cpp)
+list(FILTER pages EXCLUDE REGEX "/(html|usage_page)\\.cpp$")
+set(parsers study/actor_files study/scenario study/sweep/axis study/tune/requirement study/usage/rates_file ui/form)
+list(TRANSFORM parsers REPLACE ".+" "${modules}/\\0.cpp")
+target_sources(fuzz PRIVATE ${pages} ${parsers})
+target_link_options(fuzz PRIVATE -fsanitize=fuzzer -no-pie LINKER:--unresolved-symbols=ignore-all,--allow-multiple-definition)
 
 set(GRIDWRIGHT_FUZZ_LIMIT -runs=2000 CACHE STRING "When a fuzzer stops, such as -max_total_time=300")
 
-# A folder of seeds, named as `gridwright inspect` names the format, makes a fuzzer for that format.
-add_custom_target(fuzzers)
+# Each folder of seeds is a test.
 file(GLOB formats CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/seeds seeds/*)
 foreach(format IN LISTS formats)
-  file(CONFIGURE OUTPUT ${format}.cpp CONTENT "const char* fuzzed_format() { return \"${format}\"; }\n")
   file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/corpus/${format})
-  add_executable(fuzz_${format} ${CMAKE_CURRENT_BINARY_DIR}/${format}.cpp)
-  if(format MATCHES "^(simgrid-xml|step-trace|transfers)$")
-    target_link_libraries(fuzz_${format} PRIVATE platform_fuzzer)
-  elseif(format STREQUAL "slurm-config")
-    target_link_libraries(fuzz_${format} PRIVATE slurm_config_fuzzer)
-  elseif(format STREQUAL "maui-config")
-    target_link_libraries(fuzz_${format} PRIVATE maui_config_fuzzer)
-  elseif(format STREQUAL "study-options")
-    target_link_libraries(fuzz_${format} PRIVATE study_fuzzer)
-  elseif(format MATCHES "^place-")
-    target_link_libraries(fuzz_${format} PRIVATE placement_fuzzer)
-  elseif(format MATCHES "^(optorsim|workflow-plan)$")
-    target_link_libraries(fuzz_${format} PRIVATE data_fuzzer)
-  else()
-    target_link_libraries(fuzz_${format} PRIVATE reader_fuzzer)
-  endif()
-  target_link_options(fuzz_${format} PRIVATE -fsanitize=fuzzer)
-  add_dependencies(fuzzers fuzz_${format})
-  add_test(NAME fuzz.${format} COMMAND fuzz_${format} -seed=1 -max_len=8192 -timeout=30 ${GRIDWRIGHT_FUZZ_LIMIT}
-                                       corpus/${format} ${CMAKE_CURRENT_SOURCE_DIR}/seeds/${format})
+  add_test(NAME fuzz.${format}
+    COMMAND fuzz --format=${format} -seed=1 -max_len=8192 -timeout=30 -rss_limit_mb=2048 ${GRIDWRIGHT_FUZZ_LIMIT}
+            corpus/${format} ${CMAKE_CURRENT_SOURCE_DIR}/seeds/${format})
 endforeach()

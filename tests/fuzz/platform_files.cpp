@@ -1,8 +1,6 @@
 // SimGrid platforms, traces and tables of transfers.
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
-#include <stdexcept>
 
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
@@ -11,14 +9,10 @@
 #include <gridwright/formats/platform/transfer_csv.hpp>
 #include <gridwright/model/platform/route_finder.hpp>
 
-const char* fuzzed_format();
+#include "parsers.hpp"
 
-namespace gridwright {
+namespace gridwright::fuzz {
 namespace {
-
-void require(bool holds, const char* promise) {
-  if (!holds) throw std::logic_error(promise);
-}
 
 /// A few bytes can ask for millions of hosts or links, which is allowed but takes long.
 bool asks_for_much(std::string_view xml) {
@@ -81,20 +75,12 @@ void read_table(Input& input) {
   }
 }
 
-void read(std::string text) {
-  const std::string_view format = fuzzed_format();
-  try {
-    Input input("fuzz", std::move(text));
-    (format == "simgrid-xml" ? read_platform : format == "step-trace" ? read_steps : read_table)(input);
-  } catch (const InputError&) {
-    return;
-  }
-}
-
 }  // namespace
-}  // namespace gridwright
 
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  gridwright::read({data, data + size});
-  return 0;
+bool platform_file(std::string_view format, const std::string& text) {
+  Input input("fuzz", text);
+  (format == "simgrid-xml" ? read_platform : format == "step-trace" ? read_steps : read_table)(input);
+  return true;
 }
+
+}  // namespace gridwright::fuzz

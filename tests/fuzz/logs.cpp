@@ -1,18 +1,12 @@
 #include <cmath>
-#include <cstdint>
-#include <stdexcept>
 
 #include <gridwright/analysis/usage.hpp>
 #include <gridwright/formats/log_reader.hpp>
 
-const char* fuzzed_format();
+#include "parsers.hpp"
 
-namespace gridwright {
+namespace gridwright::fuzz {
 namespace {
-
-void require(bool holds, const char* promise) {
-  if (!holds) throw std::logic_error(promise);
-}
 
 void check_runs(const Log& log) {
   const JobTable& jobs = log.jobs;
@@ -36,25 +30,16 @@ void check_bill(const JobTable& jobs) {
   require(sum.charged == total.charged && sum.cpu == total.cpu, "the lines add up to the total");
 }
 
-/// Whether the text was read as the format under test.
-bool read(std::string text) {
+}  // namespace
+
+bool log_file(std::string_view format, const std::string& text) {
   ReadOptions options{.skip_bad = true, .wanted = {.name = true, .hosts = true}};
   if (text.size() % 2 == 1) options.zone = Zone("Europe/Berlin");
-  try {
-    Input input("fuzz", std::move(text));
-    const Log log = read_log(input, options);
-    check_runs(log);
-    check_bill(log.jobs);
-    return log.format == fuzzed_format();
-  } catch (const InputError&) {
-    return false;
-  }
+  Input input = format == "archive" ? Input(scratch_file("log", text)) : Input("fuzz", text);
+  const Log log = read_log(input, options);
+  check_runs(log);
+  check_bill(log.jobs);
+  return log.format == format || format == "archive";
 }
 
-}  // namespace
-}  // namespace gridwright
-
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  constexpr int keep_out_of_corpus = -1;
-  return gridwright::read({data, data + size}) ? 0 : keep_out_of_corpus;
-}
+}  // namespace gridwright::fuzz

@@ -1,20 +1,14 @@
 // OptorSim's files, and the plans of workflows.
 #include <algorithm>
-#include <cstdint>
-#include <stdexcept>
 
 #include <gridwright/core/text.hpp>
 #include <gridwright/formats/optorsim/optorsim.hpp>
 #include <gridwright/formats/placement/plan_reader.hpp>
 
-const char* fuzzed_format();
+#include "parsers.hpp"
 
-namespace gridwright {
+namespace gridwright::fuzz {
 namespace {
-
-void require(bool holds, const char* promise) {
-  if (!holds) throw std::logic_error(promise);
-}
 
 /// Form feeds divide the text into files, and the last digit of a path says which it is.
 void read_optorsim_files(std::string_view text) {
@@ -40,19 +34,11 @@ void read_a_plan(std::string text) {
   require(std::ranges::min(placement.start) >= 0, "no start is negative");
 }
 
-bool read(std::string text) {
-  try {
-    std::string_view(fuzzed_format()) == "optorsim" ? read_optorsim_files(text) : read_a_plan(std::move(text));
-    return true;
-  } catch (const InputError&) {
-    return false;
-  }
-}
-
 }  // namespace
-}  // namespace gridwright
 
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  constexpr int keep_out_of_corpus = -1;
-  return gridwright::read({data, data + size}) ? 0 : keep_out_of_corpus;
+bool data_file(std::string_view format, const std::string& text) {
+  format == "optorsim" ? read_optorsim_files(text) : read_a_plan(text);
+  return true;
 }
+
+}  // namespace gridwright::fuzz

@@ -1,19 +1,13 @@
 #include <algorithm>
-#include <cstdint>
-#include <stdexcept>
 
 #include <gridwright/formats/placement/problem_reader.hpp>
 #include <gridwright/formats/storage/storage_reader.hpp>
 #include <gridwright/model/storage/extra_specs.hpp>
 
-const char* fuzzed_format();
+#include "parsers.hpp"
 
-namespace gridwright {
+namespace gridwright::fuzz {
 namespace {
-
-void require(bool holds, const char* promise) {
-  if (!holds) throw std::logic_error(promise);
-}
 
 bool are_amounts(std::span<const double> values) {
   return std::ranges::all_of(values, [](double value) { return value >= 0; });
@@ -51,6 +45,13 @@ void read_problem(Input& input, std::string_view format) {
     return;
   }
   if (format == "metis" || format == "wfformat") options.processors = "complete:3";
+  if (format == "processors") {
+    // Anything else could name a file.
+    if (input.head().find_first_of("./-") != std::string_view::npos) return;
+    options.processors = input.head();
+    options.format = ProblemFormat::metis;
+    input = Input("fuzz", "3 2\n2\n1 3\n2\n");
+  }
   std::vector<std::string> notices;
   std::visit([](const auto& problem) { check(problem); }, read_placement_problem(input, options, notices));
 }
@@ -77,21 +78,14 @@ void read_storage(const std::string& text, std::string_view format) {
   read_zones(zones, storage, notices);
 }
 
-void read(const std::string& text) {
-  const std::string_view format = std::string_view(fuzzed_format()).substr(std::string_view("place-").size());
-  try {
-    Input input("fuzz", text);
-    const bool is_storage = format.starts_with("volume") || format == "pools" || format == "zones";
-    is_storage ? read_storage(text, format) : read_problem(input, format);
-  } catch (const InputError&) {
-    return;
-  }
-}
-
 }  // namespace
-}  // namespace gridwright
 
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  gridwright::read({data, data + size});
-  return 0;
+bool placement_file(std::string_view format, const std::string& text) {
+  format.remove_prefix(std::string_view("place-").size());
+  Input input("fuzz", text);
+  const bool is_storage = format.starts_with("volume") || format == "pools" || format == "zones";
+  is_storage ? read_storage(text, format) : read_problem(input, format);
+  return true;
 }
+
+}  // namespace gridwright::fuzz

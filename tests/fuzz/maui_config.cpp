@@ -1,15 +1,11 @@
-#include <cstdint>
-#include <stdexcept>
 
 #include <gridwright/core/text.hpp>
 #include <gridwright/formats/maui/maui_config.hpp>
 
-namespace gridwright {
-namespace {
+#include "parsers.hpp"
 
-void require(bool holds, const char* promise) {
-  if (!holds) throw std::logic_error(promise);
-}
+namespace gridwright::fuzz {
+namespace {
 
 void check(const maui::Rules& rules, const Cluster& cluster) {
   require(rules.poll_interval >= 1 && rules.poll_interval < forever, "iterations advance");
@@ -24,28 +20,19 @@ void check(const maui::Rules& rules, const Cluster& cluster) {
   }
 }
 
+}  // namespace
+
 /// A form feed separates one file from the next.
-void read(std::string_view text) {
+bool maui_config(std::string_view /*format*/, const std::string& text) {
+  const std::string upper = to_upper(text);
+  const bool names_a_file = upper.find("#INCLUDE") != std::string::npos || upper.find("SIM") != std::string::npos;
+  if (names_a_file) return false;
   std::vector<ConfigFile> files;
   for (const std::string_view part : split(text, "\f")) files.push_back({"fuzz", std::string(part)});
   const auto supply_nodes = [](Cluster& empty) { empty.nodes = {{"n1"}, {"n2"}}; };
-  try {
-    Cluster cluster;
-    check(maui::read_config(files, {}, cluster, supply_nodes).rules, cluster);
-  } catch (const InputError&) {
-    return;
-  }
+  Cluster cluster;
+  check(maui::read_config(files, {}, cluster, supply_nodes).rules, cluster);
+  return true;
 }
 
-}  // namespace
-}  // namespace gridwright
-
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  constexpr int keep_out_of_corpus = -1;
-  const std::string text(data, data + size);
-  const std::string upper = gridwright::to_upper(text);
-  const bool names_a_file = upper.find("#INCLUDE") != std::string::npos || upper.find("SIM") != std::string::npos;
-  if (names_a_file) return keep_out_of_corpus;
-  gridwright::read(text);
-  return 0;
-}
+}  // namespace gridwright::fuzz

@@ -1,19 +1,13 @@
 // slurm.conf, the output of scontrol, sacctmgr and sshare, and changes to them.
-#include <algorithm>
 #include <cmath>
-#include <cstdint>
-#include <stdexcept>
 
 #include <gridwright/core/text.hpp>
-#include <gridwright/core/units.hpp>
 #include <gridwright/formats/slurm/slurm_config.hpp>
 
-namespace gridwright {
-namespace {
+#include "parsers.hpp"
 
-void require(bool holds, const char* promise) {
-  if (!holds) throw std::logic_error(promise);
-}
+namespace gridwright::fuzz {
+namespace {
 
 void check(const slurm::Rules& rules, const Cluster& cluster) {
   for (const Seconds period :
@@ -32,21 +26,12 @@ void check(const slurm::Rules& rules, const Cluster& cluster) {
   }
 }
 
-/// A few bytes can ask for millions of nodes, which is allowed but takes long.
-bool asks_for_much(std::string_view text) {
-  return std::ranges::any_of(split(text, "\n"), [](std::string_view line) {
-    double product = 1;
-    for (take_until(line, '['); !line.empty(); take_until(line, '[')) {
-      double most = 1;
-      for (const std::string_view bound : split(take_until(line, ']'), ",-")) most += parse_number(bound).value_or(0);
-      product *= most;
-    }
-    return product > 3000;
-  });
-}
+}  // namespace
 
 /// A form feed separates one file from the next. A part that begins with @ is a change, as `--set config.` makes it.
-void read(std::string_view text) {
+bool slurm_config(std::string_view /*format*/, const std::string& text) {
+  const bool names_a_file = to_lower(text).find("include") != std::string::npos;
+  if (names_a_file || names_many_hosts(text)) return false;
   std::vector<ConfigFile> files;
   std::vector<Override> overrides;
   for (std::string_view part : split(text, "\f")) {
@@ -63,23 +48,10 @@ void read(std::string_view text) {
   jobs.account.set(0, "sci");
   jobs.submit.set(0, Time(0));
   const auto supply_nodes = [](Cluster& empty) { empty.nodes = {{"n1"}, {"n2"}}; };
-  try {
-    Cluster cluster{.origin = 0};
-    check(slurm::read_config({files, overrides, text.size() % 2 == 0 ? &jobs : nullptr, supply_nodes}, cluster).rules,
-          cluster);
-  } catch (const InputError&) {
-    return;
-  }
+  Cluster cluster{.origin = 0};
+  check(slurm::read_config({files, overrides, text.size() % 2 == 0 ? &jobs : nullptr, supply_nodes}, cluster).rules,
+        cluster);
+  return true;
 }
 
-}  // namespace
-}  // namespace gridwright
-
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  constexpr int keep_out_of_corpus = -1;
-  const std::string text(data, data + size);
-  const bool names_a_file = gridwright::to_lower(text).find("include") != std::string::npos;
-  if (names_a_file || gridwright::asks_for_much(text)) return keep_out_of_corpus;
-  gridwright::read(text);
-  return 0;
-}
+}  // namespace gridwright::fuzz
