@@ -152,6 +152,7 @@ def spreadsheet():
         (written([*JOBS, ["Summe", "90", "18000.5", "1041", "", ""]]), "'Summe', holds totals"),
         ("user,submit,runtime\nann,0,60\nbob,5,40\nTotal,5,100\n", "'Total', holds totals"),
         (written([*JOBS, ["Total", "", "18000.5", "", "", ""]]), "file:5: 'Total' begins a row of totals"),
+        ("id,submit,runtime\n1,0,60\n2,5,40\nAverage,2.5,50\nMax,5,60\n", "'Average', holds totals"),
         ("submit,runtime\n45717.333,60\n45718,60\n", "count of days"),
         ("submit,runtime\n45717,60\n45718,60\n", "count of days"),
         ("submit,runtime\n20250301,60\n20250314,60\n", "write them as 2025-03-01"),
@@ -166,6 +167,8 @@ def spreadsheet():
         (padded(SACCT).replace("ann", "an+"), "file:3: sacct cut the User 'an+' short"),
         (padded(JOBS).replace("ann", "annabelle"), "file:3: this row does not line up"),
         ('{"pools": [{“name”: 1}]}', "curly quotes"),
+        ("<platform version=“4.1”></platform>", "curly quotes"),
+        ("[workload]\nfile = 'a'\n", "ends in .toml"),
         ("currency = “EUR”\n", "curly quotes"),
         ("[[rate]]\n\xa0core_hour = 1\n", "no-break space"),
         ("[[rate]]\ncore_hour = 0,012\n", "decimal point"),
@@ -258,4 +261,9 @@ def test_inspect_knows_what_gridwright_writes(gridwright):
 
 def test_a_file_for_another_command_is_named_as_such(gridwright):
     assert "--pools" in gridwright.error("usage", gridwright.root / "examples/volumes/requests.csv")
+    assert "--config" in gridwright.error("usage", gridwright.root / "examples/slurm/slurm.conf")
+    assert "with --pools" in gridwright.error("place", gridwright.root / "examples/volumes/pools.json")
+    assert "r.csv:3: this row has 2 cells" in gridwright.error(
+        "inspect", gridwright.write("r.csv", "t,a,b\nx,1,2\ny,3\n")
+    )
     assert "workload.transfers" in gridwright.error("simulate", gridwright.write("flows.csv", written(TRANSFERS)))

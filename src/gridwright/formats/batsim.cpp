@@ -1,11 +1,11 @@
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include <simdjson.h>
 
 #include <gridwright/core/text.hpp>
 #include <gridwright/formats/batsim.hpp>
+#include <gridwright/formats/file_kind.hpp>
 #include <gridwright/model/cell.hpp>
 
 namespace gridwright {
@@ -197,11 +197,8 @@ class BatsimReader {
 }  // namespace
 
 bool is_batsim(std::string_view head) {
-  constexpr std::array<std::string_view, 3> own_keys{"\"subtime\"", "\"nb_res\"", "\"profiles\""};
-  return trim(head).starts_with('{') && std::ranges::any_of(own_keys, [head](std::string_view key) {
-           const std::size_t at = head.find(key);
-           return at != std::string_view::npos && trim(head.substr(at + key.size())).starts_with(':');
-         });
+  return trim(head).starts_with('{') &&
+         (has_json_key(head, "subtime") || has_json_key(head, "nb_res") || has_json_key(head, "profiles"));
 }
 
 Log read_batsim(Input& input, const ReadOptions& options) { return BatsimReader(input, options).read(); }

@@ -123,13 +123,16 @@ DateOrder date_order_shown_by(std::string_view text) {
 }
 
 bool is_missing_cell(std::string_view cell) {
-  return cell.empty() || is_one_of(cell, "- na n/a nan null none unknown <na> nat \\n");
+  return cell.empty() || (!is_digit(cell.front()) && is_one_of(cell, "- na n/a nan null none unknown <na> nat \\n"));
 }
 
 bool is_total_label(std::string_view cell) {
+  if (cell.empty() || !is_letter(cell.front()) || std::ranges::any_of(cell, is_digit)) return false;
   return is_one_of(cell, "total totals subtotal sum summe gesamt gesamtergebnis ergebnis somme totale totaal suma") ||
          equal_ignoring_case(cell, "grand total") || equal_ignoring_case(cell, "total g\u00e9n\u00e9ral");
 }
+
+bool is_average_label(std::string_view cell) { return is_one_of(cell, "average mittelwert moyenne"); }
 
 NameAndUnit split_unit(std::string_view heading) {
   const bool is_bracketed = heading.ends_with(')') || heading.ends_with(']');

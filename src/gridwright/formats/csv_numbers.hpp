@@ -42,6 +42,7 @@ bool is_missing_cell(std::string_view cell);
 
 /// Whether a cell is what spreadsheets put before a row of sums, in their commonest languages.
 bool is_total_label(std::string_view cell);
+bool is_average_label(std::string_view cell);
 
 struct NameAndUnit {
   std::string_view name;

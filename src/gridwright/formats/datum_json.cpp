@@ -100,9 +100,7 @@ Datum from_json(std::string_view text, const std::string& source) {
     std::string_view cause = fault.what();
     take_until(cause, ':');
     const Place place{source, 1 + count_lines(text.substr(0, fault.byte - 1))};
-    constexpr std::size_t longest_character = 4;
-    const std::string_view remedy =
-        look_alike_remedy(text.substr(std::min(fault.byte - 1, text.size()), longest_character));
+    const std::string_view remedy = look_alike_at(text, fault.byte - 1);
     throw InputError(place, "this is not valid JSON: {}", printable(remedy.empty() ? trim(cause) : remedy));
   } catch (const Json::out_of_range& fault) {
     throw InputError(Place{source}, "{}", printable(fault.what()));

@@ -4,9 +4,11 @@
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/file_kind.hpp>
+#include <gridwright/formats/maui/maui_config.hpp>
 #include <gridwright/formats/placement/plan_reader.hpp>
 #include <gridwright/formats/platform/simgrid_xml.hpp>
 #include <gridwright/formats/platform/transfer_csv.hpp>
+#include <gridwright/formats/slurm/slurm_config.hpp>
 #include <gridwright/formats/storage/storage_reader.hpp>
 #include <gridwright/formats/table_fields.hpp>
 
@@ -23,6 +25,8 @@ struct Words {
 /// In the order of FileKind.
 constexpr auto words = std::to_array<Words>({
     {"unknown", ""},
+    {"scenario", "give it a name that ends in .toml"},
+    {"a scheduler's configuration", "give it to 'simulate' with --config"},
     {"rates and allocations", "give it to 'usage' with --rates"},
     {"SimGrid platform", "name it in a scenario's platform.file"},
     {"WfFormat", "give it to 'place' or 'simulate'"},
@@ -41,22 +45,15 @@ constexpr auto words = std::to_array<Words>({
     {"other JSON", "logs in JSON are those of sacct and Batsim"},
 });
 
-bool has_key(std::string_view json, std::string_view key) {
-  const std::string quoted = fmt::format("\"{}\"", key);
-  for (std::size_t at = 0; (at = json.find(quoted, at)) != std::string_view::npos;) {
-    if (trim(json.substr(at += quoted.size())).starts_with(':')) return true;
-  }
-  return false;
-}
-
 FileKind kind_of_json(std::string_view head) {
-  const auto has = [&](auto... keys) { return (has_key(head, keys) || ...); };
-  if (has("gridwright")) return summary;
+  const auto has = [&](auto... keys) { return (has_json_key(head, keys) || ...); };
+  if (has("gridwright") && has("format_version")) return summary;
   if (has("workflow") && has("tasks")) return wfformat;
+  if (has("exec_cost")) return has("edges") ? workflow : allocation;
   if (has("assignment")) return plan;
   if (has("capabilities", "pools")) return pools;
   if (has("edges")) return workflow;
-  if (has("exec_cost", "traffic")) return allocation;
+  if (has("traffic")) return allocation;
   if (has("speed")) return processors;
   if (has("volumes", "size", "Size", "size_gb")) return volumes;
   if (has("volume_types", "extra_specs", "Properties", "volume_backend_name")) return volume_types;
@@ -76,6 +73,12 @@ bool is_rates(std::string_view first_line) {
          is_one_of(parts.front(), "currency decimals rate allocation");
 }
 
+bool is_toml(std::string_view first_line) {
+  take_while(first_line, [](char c) { return c == '['; });
+  const bool has_key = !take_while(first_line, [](char c) { return is_letter(c) || c == '_' || c == '.'; }).empty();
+  return has_key && (first_line.starts_with(" =") || first_line == "]" || first_line == "]]");
+}
+
 /// Each site has three or four figures, and one for each site. A short SWF file has some that are -1.
 bool is_optorsim_grid(const std::vector<std::string_view>& lines) {
   return lines.size() > 1 && std::ranges::all_of(lines, [&](std::string_view line) {
@@ -93,13 +96,24 @@ FileKind kind_of_file(std::string_view head) {
   const std::string_view first = lines.front();
   if (is_rates(first)) return rates;
   if (is_simgrid_platform(head)) return platform;
-  if (first.starts_with('{') || first == "[" || first.starts_with("[{") || first.starts_with("//"))
+  if (first.starts_with('{') || first == "[" || first.starts_with("[{") || first.starts_with("[ {") ||
+      first.starts_with("//"))
     return kind_of_json(head);
   if (first.starts_with("\\begin{")) return optorsim_jobs;
   if (transfer_fields().fit(head)) return transfers;
   if (volume_fields().fit(head)) return volumes;
   if (plan_fields().fit(head)) return plan;
+  if (slurm::is_config(head) || maui::is_config(head)) return configuration;
+  if (is_toml(first)) return scenario;
   return is_optorsim_grid(lines) ? optorsim_grid : FileKind::unknown;
+}
+
+bool has_json_key(std::string_view json, std::string_view key) {
+  const std::string quoted = fmt::format("\"{}\"", key);
+  for (std::size_t at = 0; (at = json.find(quoted, at)) != std::string_view::npos;) {
+    if (trim(json.substr(at += quoted.size())).starts_with(':')) return true;
+  }
+  return false;
 }
 
 std::string_view to_string(FileKind kind) { return words[static_cast<std::size_t>(kind)].name; }

@@ -5,9 +5,11 @@
 
 namespace gridwright {
 
-/// The files that are neither logs, job tables, scenarios nor a scheduler's configuration.
+/// The files that are neither logs nor job tables.
 enum class FileKind : std::uint8_t {
   unknown,
+  scenario,
+  configuration,
   rates,
   platform,
   wfformat,
@@ -28,6 +30,9 @@ enum class FileKind : std::uint8_t {
 
 /// By the start of a text that is known to be no log. Matrices, traces and bare numbers have no marks, and are unknown.
 FileKind kind_of_file(std::string_view head);
+
+/// Whether the start of a JSON text has that key, at any depth.
+bool has_json_key(std::string_view json, std::string_view key);
 
 std::string_view to_string(FileKind kind);
 

@@ -28,19 +28,17 @@ void check_dates(const Input& input, const JobTable& jobs) {
 }
 
 /// A sum of each column makes a valid job, and a costly one.
-void check_last_row(const Input& input, const JobTable& jobs) {
-  if (jobs.size() < 2) return;
-  const auto last = static_cast<Row>(jobs.size() - 1);
+void check_for_totals(const Input& input, const JobTable& jobs, Row last) {
   for (const JobColumn& column : job_columns()) {
-    if (column.type != CellType::text || !is_total_label(column.text(jobs, last))) continue;
+    const std::string_view label = column.type == CellType::text ? column.text(jobs, last) : "";
+    if (!is_total_label(label) && (column.name != "id" || !is_average_label(label))) continue;
     const auto length = [&](Row row) { return known_or(jobs.runtime[row], known_or(jobs.work[row], 0)); };
     double sum = 0;
     for (Row row = 0; row < last; ++row) sum += length(row);
     constexpr double rounding = 0.01;
-    const bool could_be_a_name = column.name != "id" || equal_ignoring_case(column.text(jobs, last), "sum");
+    const bool could_be_a_name = column.name != "id" || equal_ignoring_case(label, "sum");
     if (could_be_a_name && length(last) > 0 && std::abs(length(last) - sum) > rounding * sum) return;
-    throw InputError(Place{input.name()}, "the last row, {}, holds totals and is no job; remove it",
-                     quote(column.text(jobs, last)));
+    throw InputError(Place{input.name()}, "a row at the end, {}, holds totals and is no job; remove it", quote(label));
   }
 }
 
@@ -148,7 +146,9 @@ Log read_table(Input& input, const ReadOptions& options, bool is_result) {
     log.jobs.origin = 0;
   }
   if (!is_result) {
-    check_last_row(input, log.jobs);
+    constexpr std::size_t last_rows = 3;
+    for (Row row = std::max(log.jobs.size(), last_rows + 1) - last_rows; row < log.jobs.size(); ++row)
+      check_for_totals(input, log.jobs, row);
     check_for_steps(input, log.jobs);
     check_times(table, log.jobs);
   }

@@ -66,4 +66,9 @@ std::string_view look_alike_remedy(std::string_view line) {
   return {};
 }
 
+std::string_view look_alike_at(std::string_view text, std::size_t offset) {
+  constexpr std::size_t longest_character = 4;
+  return look_alike_remedy(text.substr(std::min(offset, text.size()), longest_character));
+}
+
 }  // namespace gridwright

@@ -18,4 +18,7 @@ std::string with_plain_blanks(std::string text);
 /// The remedy if a line that was refused has typographic quotes or no-break spaces; else empty.
 std::string_view look_alike_remedy(std::string_view line);
 
+/// The same, for the character at which a parser stopped.
+std::string_view look_alike_at(std::string_view text, std::size_t offset);
+
 }  // namespace gridwright

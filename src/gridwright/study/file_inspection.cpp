@@ -277,6 +277,14 @@ std::optional<Datum> try_readings(Input& input, std::span<const Reading> reading
   return {};
 }
 
+void report_bad_matrix(Input& input) {
+  try {
+    describe_matrix(input);
+  } catch (const InputError& fault) {
+    throw InputError("{} (read as a matrix, for want of a header such as 'submit,runtime,cores')", fault.what());
+  }
+}
+
 /// Matrices have headings such as `job` and `gpu` too.
 bool has_job_header(std::string_view head) {
   const std::optional<CsvHeader> header = job_fields().find_header(head);
@@ -345,14 +353,17 @@ std::optional<Datum> describe_other_file(const std::string& path, Input& input, 
   const std::string_view head = input.head();
   if (is_marked_log(head, options)) return {};
   const FileKind kind = kind_of_file(head);
+  if (kind == FileKind::scenario || kind == FileKind::configuration) return {};
   // A job table may have a `size` that is to be ignored.
-  if (kind == FileKind::volumes && !options.ignore_columns.empty() && job_fields().fit(head)) return {};
+  if (!options.ignore_columns.empty() && job_fields().fit(head)) return {};
   if (kind == FileKind::other_json) return try_readings(input, json_readings());
   if (kind == FileKind::unknown) {
     if (cpu_recording_fields().fit(head)) return describe_recording(input);
     if (has_job_header(head) || (is_swf(head, options) && !begins_with_sizes(head))) return {};
     if (is_long_and_wordy(head)) return {};
-    return try_readings(input, unmarked_readings);
+    if (std::optional<Datum> facts = try_readings(input, unmarked_readings)) return facts;
+    if (to_lower(path).ends_with(".csv") && !trim(input.head()).empty()) report_bad_matrix(input);
+    return {};
   }
   Notices notices;
   Datum facts =

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,6 +16,12 @@ namespace gridwright {
 
 /// Like `read_json`, in time proportional to the text. Refuses a key that stands twice.
 Datum read_large_json(Input& input);
+
+using TakeMember = std::function<void(std::string_view key, const Datum& value)>;
+
+/// The same, but if the document is an object, its members go to `take` and the result is null. A Datum is slow to hold
+/// very many keys.
+Datum read_json_members(Input& input, const TakeMember& take);
 
 /// A value of a document, whose faults name its place, as in `exec_cost[3][1]`. Its parent must outlive it.
 class JsonValue {

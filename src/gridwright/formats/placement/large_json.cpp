@@ -2,7 +2,6 @@
 
 #include <gridwright/core/text.hpp>
 #include <gridwright/formats/datum_text.hpp>
-#include <gridwright/formats/placement/json_members.hpp>
 #include <gridwright/formats/placement/json_value.hpp>
 
 namespace gridwright {

@@ -1,5 +1,8 @@
+#include <array>
+
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
-#include <gridwright/formats/csv.hpp>
+#include <gridwright/formats/file_kind.hpp>
 #include <gridwright/formats/placement/readers.hpp>
 
 namespace gridwright {
@@ -27,7 +30,6 @@ void refuse_others(const ProblemOptions& options, std::string_view usable, std::
 PlacementProblem read_json_problem(Input& input, const ProblemOptions& options, Notices& notices) {
   const Datum document = read_large_json(input);
   const JsonValue root(document, input.name());
-  if (root.is_list() || root.has("volumes")) throw root.error("is no problem of processors; for volumes, add --pools");
   if (root.has("workflow")) {
     refuse_others(options, "processors bandwidth latency", "a workflow");
     return read_wfformat(root, workflow_processors(options, notices), notices);
@@ -55,14 +57,24 @@ PlacementProblem read_as_written(Input& input, const ProblemOptions& options, No
     return options.format == ProblemFormat::qaplib ? read_qaplib(input) : read_ctap(input);
   }
   const char first = trim(input.head()).front();
-  const auto names_sizes = [](std::string_view name) { return equal_ignoring_case(name, "size_gb"); };
-  if (first != '{' && first != '[' && find_csv_header(input.head(), names_sizes)) {
-    throw InputError(Place{input.name()}, "these are volumes; name the pools for them with --pools");
-  }
   if (first == '{' || first == '[' || input.name().ends_with(".json"))
     return read_json_problem(input, options, notices);
   refuse_others(options, "traffic distance directed processors comm-weight minimize", "a CSV matrix");
   return read_csv_allocation(input, options, notices);
+}
+
+/// A file that is plainly for another option or command is named as such.
+PlacementProblem read_or_redirect(Input& input, const ProblemOptions& options, Notices& notices) {
+  const FileKind kind = kind_of_file(input.head());
+  if (kind == FileKind::volumes && options.format == ProblemFormat::recognise)
+    throw InputError(Place{input.name()}, "these are volumes; name the pools for them with --pools");
+  try {
+    return read_as_written(input, options, notices);
+  } catch (const InputError&) {
+    using enum FileKind;
+    if (!contains(std::array{pools, volume_types, zones, transfers, rates, platform, configuration}, kind)) throw;
+    throw InputError(Place{input.name()}, "this is no problem to place ({}); {}", to_string(kind), use_of(kind));
+  }
 }
 
 }  // namespace
@@ -98,7 +110,7 @@ void refuse_problem_options(const ProblemOptions& options, std::string_view prob
 }
 
 PlacementProblem read_placement_problem(Input& input, const ProblemOptions& options, Notices& notices) {
-  PlacementProblem problem = read_as_written(input, options, notices);
+  PlacementProblem problem = read_or_redirect(input, options, notices);
   if (auto* allocation = std::get_if<AllocationProblem>(&problem)) {
     allocation->traffic_weight = options.traffic_weight.value_or(allocation->traffic_weight);
     allocation->objective = options.objective.value_or(allocation->objective);

@@ -13,6 +13,7 @@
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/platform/simgrid_xml.hpp>
 #include <gridwright/formats/platform/trace_file.hpp>
+#include <gridwright/formats/typed_text.hpp>
 
 namespace gridwright {
 namespace {
@@ -142,7 +143,11 @@ class Reader {
     // pugixml never loads a DTD or expands its entities.
     const pugi::xml_parse_result parsed = document_.load_buffer(
         text_.data(), text_.size(), pugi::parse_default | pugi::parse_doctype, pugi::encoding_utf8);
-    if (!parsed) throw InputError(place_at(parsed.offset), "this is not valid XML: {}", to_lower(parsed.description()));
+    if (!parsed) {
+      const std::string_view remedy = look_alike_at(text_, parsed.offset);
+      throw InputError(place_at(parsed.offset), "this is not valid XML: {}",
+                       remedy.empty() ? to_lower(parsed.description()) : remedy);
+    }
     try {
       for (const pugi::xml_node node : document_.children()) read_top(node);
     } catch (const InputError& fault) {

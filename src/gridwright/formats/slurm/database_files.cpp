@@ -194,8 +194,7 @@ void read_dump(const ConfigFile& file, Records& records) {
     const std::string_view name = unquoted(fields.front());
     if (!is_one_of(title, "Cluster Parent Account User QOS") || name.empty())
       throw InputError(place, "{} is not a line of sacctmgr dump, such as Account - 'name':Fairshare=1", quote(whole));
-    if (const std::string_view remedy = look_alike_remedy(name.substr(0, 3)); !remedy.empty())
-      throw InputError(place, "{}", remedy);
+    if (const std::string_view remedy = look_alike_at(name, 0); !remedy.empty()) throw InputError(place, "{}", remedy);
     if (is_one_of(title, "Parent")) {
       if (!records.has(Kind::account, name))
         throw InputError(place, "the parent {} is not an account of the lines before", quote(name));

@@ -4,7 +4,6 @@
 #include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
-#include <gridwright/formats/placement/json_members.hpp>
 #include <gridwright/formats/placement/json_value.hpp>
 #include <gridwright/formats/storage/storage_reader.hpp>
 

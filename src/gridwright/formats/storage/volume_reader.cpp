@@ -25,7 +25,7 @@ class VolumeRows {
 
   void add(const TableRow& row) {
     std::array<std::string_view, count> cells;
-    for (std::size_t field = 0; field < count; ++field) cells[field] = row.text(field);
+    for (std::size_t field = 0; field < count; ++field) cells[field] = row.cells[field].empty() ? "" : row.text(field);
     const std::size_t index = storage_.volumes.size();
     if (index == most_packed_items)
       throw InputError("there are more than {} volumes", format_number(most_packed_items));

@@ -5,6 +5,7 @@
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/usual_settings.hpp>
 #include <gridwright/formats/csv_writer.hpp>
+#include <gridwright/formats/file_kind.hpp>
 #include <gridwright/formats/placement/problem_reader.hpp>
 #include <gridwright/study/data/extended_grid.hpp>
 #include <gridwright/study/data/workflow_plans.hpp>
@@ -141,12 +142,6 @@ class WorkflowStudy final : public GridExtension {
   WorkflowPlan plan_;
 };
 
-bool looks_like_wfformat(Input& input) {
-  const std::string_view head = trim(input.head());
-  const auto has = [&](std::string_view text) { return head.find(text) != std::string_view::npos; };
-  return head.starts_with('{') && has("\"workflow\"") && has("\"tasks\"");
-}
-
 double recorded_speed(const Scope& scenario, std::vector<std::string>& notices) {
   if (const Scope workflow = scenario.table("workflow"); workflow.has("recorded_speed"))
     return workflow.number("recorded_speed");
@@ -208,7 +203,7 @@ bool is_workflow_file(const std::string& path) {
   if (to_lower(path).find(".json") == std::string::npos || !std::filesystem::is_regular_file(path, missing))
     return false;
   Input input(path);
-  return looks_like_wfformat(input);
+  return kind_of_file(input.head()) == FileKind::wfformat;
 }
 
 Workflow read_recorded_workflow(Input& input, std::vector<std::string>& notices) {
@@ -219,7 +214,7 @@ Workload workflow_workload(const Scope& scenario) {
   refuse_other_jobs(scenario);
   const Scope settings = scenario.table("workflow");
   Input input(settings.text("file"));
-  if (!looks_like_wfformat(input))
+  if (kind_of_file(input.head()) != FileKind::wfformat)
     throw settings.error("file", "this is not WfFormat, which has a 'workflow' with 'tasks'");
   Workload workload;
   Workflow workflow = read_recorded_workflow(input, workload.notices);
