@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,7 +10,7 @@
 namespace gridwright {
 
 /// A result as a tree of plain values, in the order they were set. The writers turn it into JSON or CSV, so the code
-/// that computes a result needs no JSON library.
+/// that computes a result needs no JSON library. Copies share their content until one of them is changed.
 class Datum {
  public:
   enum class Kind : std::uint8_t { null, flag, number, text, list, record };
@@ -31,13 +32,13 @@ class Datum {
 
   /// NaN unless this is a number or a flag.
   [[nodiscard]] double number() const;
-  [[nodiscard]] const std::string& text() const { return text_; }
+  [[nodiscard]] const std::string& text() const;
 
   /// A list's items, or a record's values in the order of `keys()`.
-  [[nodiscard]] const std::vector<Datum>& items() const { return items_; }
-  [[nodiscard]] const std::vector<std::string>& keys() const { return keys_; }
+  [[nodiscard]] const std::vector<Datum>& items() const;
+  [[nodiscard]] const std::vector<std::string>& keys() const;
 
-  /// A record's value; null if it has no such key. Linear in the number of keys.
+  /// A record's value; null if it has no such key.
   [[nodiscard]] const Datum& operator[](std::string_view key) const;
 
   /// Makes this a record, and adds or replaces a value.
@@ -50,11 +51,14 @@ class Datum {
   Datum& push_back(Datum item);
 
  private:
+  struct Content;
+
+  [[nodiscard]] const Content& content() const;
+  Content& own_content();
+
   Kind kind_ = Kind::null;
   double number_ = 0;
-  std::string text_;
-  std::vector<std::string> keys_;
-  std::vector<Datum> items_;
+  std::shared_ptr<Content> content_;
 };
 
 }  // namespace gridwright
