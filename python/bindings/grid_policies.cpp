@@ -103,10 +103,11 @@ struct LentRequest : Lent<const CopyRequest> {
                               py::int_((*this)->store.history().count(id))});
   }
 
-  [[nodiscard]] py::list files(const auto& ids) const {
+  template <class IdOf = std::identity>
+  [[nodiscard]] py::list files(const auto& items, IdOf id_of = {}) const {
     py::list all;
-    for (const FileId id : ids) {
-      if ((*this)->store.can_delete(id)) all.append(file(id));
+    for (const auto& item : items) {
+      if (const FileId id = std::invoke(id_of, item); (*this)->store.can_delete(id)) all.append(file(id));
     }
     return all;
   }
@@ -219,7 +220,7 @@ void bind_copy_request(py::module_& module) {
           "missing_bytes", [](const LentRequest& request) { return request->missing_bytes(); },
           "What must be deleted first; 0 or less if there is room.")
       .def_property_readonly(
-          "deletable", [](const LentRequest& request) { return request.files(request->store.replicas()); },
+          "deletable", [](const LentRequest& request) { return request.files(request->store.replicas(), &Store::Replica::file); },
           "The copies that are neither masters nor in use, the least recently used first.")
       .def(
           "lowest",

@@ -73,7 +73,7 @@ void FlowNetwork::send(const Message& message) {
 }
 
 double FlowNetwork::probe(Endpoint from, Endpoint to) {
-  std::vector<LinkId> route;
+  std::vector<LinkId>& route = probed_route_;
   if (!find_route(from, to, route)) return 0;
   double rate = route.empty() ? loopback_bandwidth : rules_.model.window / (2 * latency(route));
   for (const LinkId link : route) rate = std::min(rate, bandwidth(link) / (is_fat(link) ? 1 : flows_on_[link] + 1));

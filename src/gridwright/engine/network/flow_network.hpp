@@ -88,6 +88,7 @@ class FlowNetwork final : public SharedLinks {
   std::unordered_map<Part, Watchers> watchers_;
   std::vector<MaxMin::Demand> demands_;
   std::vector<Message> delivered_;
+  std::vector<LinkId> probed_route_;
   Alarm alarm_;
 };
 

@@ -48,7 +48,10 @@ SiteId DataBroker::choose(Row job) {
   for (const SiteId site : layout_.site_sets[layout_.jobs[job].sites]) {
     if (grid_.load(site) - grid_.sites()[site].cores >= rules_.max_queue) continue;
     ++scorings_;
-    const std::tuple rank(grid_.information().report(site).cores == 0, score(job, site), random_.uniform());
+    const double tie = random_.uniform();
+    const bool is_down = grid_.information().report(site).cores == 0;
+    const bool has_rival = best != no_site && std::get<0>(lowest) <= is_down;
+    const std::tuple rank(is_down, score(job, site, has_rival ? std::get<1>(lowest).first : forever), tie);
     if (best != no_site && !(rank < lowest)) continue;
     best = site;
     lowest = rank;
@@ -56,19 +59,20 @@ SiteId DataBroker::choose(Row job) {
   return best;
 }
 
-DataBroker::Score DataBroker::score(Row job, SiteId site) {
+DataBroker::Score DataBroker::score(Row job, SiteId site, double ceiling) {
   const std::uint32_t set = layout_.jobs[job].set;
   const auto sites = static_cast<SiteId>(backlogs_.size());
   const auto absent = [&](bool by_size) {
     double sum = 0;
     for (const FileId file : layout_.file_sets[set]) {
       if (!replicas_.is_whole(site, file)) sum += by_size ? replicas_.bytes(file) : 1;
+      if (sum > ceiling) break;
     }
     return sum;
   };
   switch (rules_.broker) {
     case SiteChoice::traversal_time:
-      return {traversal_time(job, site), 0};
+      return {traversal_time(job, site, ceiling), 0};
     case SiteChoice::random:
       break;
     case SiteChoice::round_robin:
@@ -84,9 +88,11 @@ DataBroker::Score DataBroker::score(Row job, SiteId site) {
     case SiteChoice::most_files_queue:
       return {absent(false), waiting(site)};
     case SiteChoice::access_cost:
-      return {access_cost(set, site), 0};
-    case SiteChoice::queue_access_cost:
-      return {access_cost(set, site) + backlog_cost(site), 0};
+      return {access_cost(set, site, ceiling), 0};
+    case SiteChoice::queue_access_cost: {
+      const Seconds backlog = backlog_cost(site, ceiling);
+      return {backlog > ceiling ? backlog : access_cost(set, site, ceiling) + backlog, 0};
+    }
   }
   return {};
 }
@@ -97,20 +103,24 @@ double DataBroker::waiting(SiteId site) {
 }
 
 /// The jobs ahead are taken to be as long as this one.
-Seconds DataBroker::traversal_time(Row job, SiteId site) {
+Seconds DataBroker::traversal_time(Row job, SiteId site, Seconds ceiling) {
   const JobTable& jobs = grid_.ledger().jobs();
   const GridSite& place = grid_.sites()[site];
   const InformationService::Report& report = grid_.information().report(site);
   const Seconds run = known_or(jobs.runtime[job], jobs.work[job] / place.speed);
   const double rounds = std::max(report.load + jobs.cores_asked(job) - place.cores, 0.0) / place.cores;
-  const Seconds transfer = access_cost(layout_.jobs[job].set, site);
-  if (rules_.access == DataAccess::streamed) return (rounds + 1) * (run + transfer);
-  return std::max(rounds * run, transfer) + run;
+  const auto whole = [&](Seconds transfer) {
+    return rules_.access == DataAccess::streamed ? (rounds + 1) * (run + transfer) : std::max(rounds * run, transfer) + run;
+  };
+  if (whole(0) > ceiling) return whole(0);
+  // The margin keeps a sum that was cut short from rounding to the ceiling.
+  return whole(access_cost(layout_.jobs[job].set, site, ceiling * (1 + 1e-9) - run));
 }
 
-Seconds DataBroker::access_cost(std::uint32_t set, SiteId site) {
+Seconds DataBroker::access_cost(std::uint32_t set, SiteId site, Seconds ceiling) {
   Seconds cost = 0;
   for (const FileId file : layout_.file_sets[set]) {
+    if (cost > ceiling) break;
     const std::span<const StoreId> holders = replicas_.holders(file);
     if (replicas_.bytes(file) == 0 || std::ranges::find(holders, site) != holders.end()) continue;
     double least = forever;
@@ -124,7 +134,7 @@ Seconds DataBroker::access_cost(std::uint32_t set, SiteId site) {
   return cost;
 }
 
-Seconds DataBroker::backlog_cost(SiteId site) {
+Seconds DataBroker::backlog_cost(SiteId site, Seconds ceiling) {
   auto& [jobs, sets] = backlogs_[site];
   const auto waits = [&](Row job) {
     return grid_.ledger().state(job) == JobState::pending && grid_.site_of(job) == site;
@@ -134,7 +144,10 @@ Seconds DataBroker::backlog_cost(SiteId site) {
     if (--counted->second == 0) sets.erase(counted);
   }
   Seconds cost = 0;
-  for (const auto& [set, count] : sets) cost += count * access_cost(set, site);
+  for (const auto& [set, count] : sets) {
+    cost += count * access_cost(set, site, ceiling);
+    if (cost > ceiling) break;
+  }
   return cost;
 }
 

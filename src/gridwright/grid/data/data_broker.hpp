@@ -31,11 +31,13 @@ class DataBroker {
 
   void send_held(std::uint64_t /*unused*/);
   [[nodiscard]] SiteId choose(Row job);
-  [[nodiscard]] Score score(Row job, SiteId site);
+
+  // Those with a `ceiling` may stop at any figure above it.
+  [[nodiscard]] Score score(Row job, SiteId site, double ceiling);
   [[nodiscard]] double waiting(SiteId site);
-  [[nodiscard]] Seconds traversal_time(Row job, SiteId site);
-  [[nodiscard]] Seconds access_cost(std::uint32_t set, SiteId site);
-  [[nodiscard]] Seconds backlog_cost(SiteId site);
+  [[nodiscard]] Seconds traversal_time(Row job, SiteId site, Seconds ceiling);
+  [[nodiscard]] Seconds access_cost(std::uint32_t set, SiteId site, Seconds ceiling);
+  [[nodiscard]] Seconds backlog_cost(SiteId site, Seconds ceiling);
 
   Grid& grid_;
   Replicas& replicas_;

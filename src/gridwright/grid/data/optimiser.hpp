@@ -30,11 +30,8 @@ struct CopyRequest {
   /// The same by last use alone, in time that does not depend on the store's size.
   [[nodiscard]] Victims least_recently_used() const;
 
-  /// A score that puts the files which were not read in the window first, in random order, and others after them by
-  /// `otherwise`, which must not be negative.
-  [[nodiscard]] double unread_first(FileId held, double otherwise) const {
-    return store.history().count(held) == 0 ? random.uniform() - 1 : otherwise;
-  }
+  /// As `lowest`, but the files that were not read in the window go first, in random order. No score may be negative.
+  [[nodiscard]] Victims unread_first(const std::function<double(const Store::Replica&)>& score) const;
 };
 
 /// Decides whether a store keeps a copy of a file that it needs, and in place of what. One serves all of a run's

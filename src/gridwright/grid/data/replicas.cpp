@@ -33,7 +33,7 @@ void Replicas::insert(StoreId at, FileId file, bool is_master) {
   if (is_master) {
     store.fixed_ += bytes(file);
   } else {
-    copy.use = store.by_use_.insert(store.by_use_.end(), file);
+    copy.use = store.by_use_.insert(store.by_use_.end(), {file, store.history().count(file)});
   }
 }
 
@@ -137,7 +137,7 @@ void Replicas::delivered(std::uint64_t transfer) {
 void Replicas::pin(StoreId at, FileId file) {
   Store::Copy& copy = stores_[at].copies_.at(file);
   if (copy.is_master) return;
-  if (copy.pins++ == 0) stores_[at].fixed_ += bytes(file);
+  if (copy.use->pins++ == 0) stores_[at].fixed_ += bytes(file);
   record(at, file, ReplicaChange::pinned);
 }
 
@@ -145,19 +145,13 @@ void Replicas::unpin(StoreId at, FileId file) {
   Store::Copy& copy = stores_[at].copies_.at(file);
   if (copy.is_master) return;
   record(at, file, ReplicaChange::unpinned);
-  if (--copy.pins > 0) return;
+  if (--copy.use->pins > 0) return;
   stores_[at].fixed_ -= bytes(file);
   if (copy.is_temporary) remove(at, file);
   if (room_listener_.function != nullptr) room_listener_(at);
 }
 
-void Replicas::note_read(StoreId at, FileId file) {
-  Store& store = stores_[at];
-  store.history_.add(engine_.now(), file);
-  const auto copy = store.copies_.find(file);
-  if (copy == store.copies_.end() || copy->second.is_master) return;
-  store.by_use_.splice(store.by_use_.end(), store.by_use_, copy->second.use);
-}
+void Replicas::note_read(StoreId at, FileId file) { stores_[at].note_read(engine_.now(), file); }
 
 DataLog Replicas::take_log() {
   log_.transfers = courier_.take_log();

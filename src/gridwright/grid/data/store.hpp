@@ -20,8 +20,6 @@ class ReadHistory {
 
   explicit ReadHistory(Seconds window) : window_(window) {}
 
-  void add(Time time, FileId file);
-
   /// Oldest first.
   [[nodiscard]] const std::deque<Read>& reads() const { return reads_; }
 
@@ -30,6 +28,8 @@ class ReadHistory {
   [[nodiscard]] std::int32_t count(FileId file) const;
 
  private:
+  friend class Store;
+
   Seconds window_;
   std::deque<Read> reads_;
   std::map<FileId, std::int32_t> counts_;
@@ -38,6 +38,13 @@ class ReadHistory {
 /// The files at one place. `Replicas` changes it, and policies look at it.
 class Store {
  public:
+  /// A copy that is not a master.
+  struct Replica {
+    FileId file;
+    std::int32_t reads;  ///< In the history.
+    std::int32_t pins = 0;
+  };
+
   Store(double capacity, Seconds window) : capacity_(capacity), history_(window) {}
 
   /// Also if the copy is still on its way.
@@ -52,25 +59,27 @@ class Store {
   [[nodiscard]] double attainable_bytes() const { return capacity_ - fixed_; }
 
   /// All but the masters, the least recently used first.
-  [[nodiscard]] const std::list<FileId>& replicas() const { return by_use_; }
+  [[nodiscard]] const std::list<Replica>& replicas() const { return by_use_; }
   [[nodiscard]] const ReadHistory& history() const { return history_; }
 
  private:
   friend class Replicas;
 
   struct Copy {
-    std::int32_t pins = 0;
     bool is_master = false;
     bool is_whole = false;
     bool is_temporary = false;  ///< It goes with its last pin.
-    std::list<FileId>::iterator use;
+    std::list<Replica>::iterator use;
   };
+
+  void note_read(Time time, FileId file);
+  void count_read(FileId file, std::int32_t change);
 
   double capacity_;
   double used_ = 0;
   double fixed_ = 0;
   std::unordered_map<FileId, Copy> copies_;
-  std::list<FileId> by_use_;
+  std::list<Replica> by_use_;
   ReadHistory history_;
 };
 

@@ -17,9 +17,9 @@ class LeastRecentlyUsed final : public ReplicaOptimiser {
     // Of the files unread in the window, OptorSim takes any. Drawing among the oldest spares a large store the scan.
     constexpr std::size_t most_drawn_from = 64;
     Victims unread;
-    for (const FileId held : request.store.replicas()) {
-      if (unread.size() == most_drawn_from || request.store.history().count(held) > 0) break;
-      if (request.store.can_delete(held)) unread.push_back(held);
+    for (const Store::Replica& held : request.store.replicas()) {
+      if (unread.size() == most_drawn_from || held.reads > 0) break;
+      if (held.pins == 0) unread.push_back(held.file);
     }
     double missing = request.missing_bytes();
     for (std::int64_t drawn = 0; drawn < std::ssize(unread); ++drawn) {
@@ -34,10 +34,9 @@ class LeastRecentlyUsed final : public ReplicaOptimiser {
 class LeastFrequentlyUsed final : public ReplicaOptimiser {
  public:
   std::optional<Victims> decide(const CopyRequest& request) override {
-    return request.lowest([&](FileId held) {
+    return request.unread_first([&](const Store::Replica& held) {
       // Ties go by a fixed order, as in OptorSim. By last use, a scan that is longer than the store would keep nothing.
-      const double tie = held / static_cast<double>(request.files.size());
-      return request.unread_first(held, request.store.history().count(held) + tie);
+      return held.reads + held.file / static_cast<double>(request.files.size());
     });
   }
 };

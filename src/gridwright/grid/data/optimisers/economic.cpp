@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 #include <tuple>
 
 #include <gridwright/grid/data/optimiser.hpp>
@@ -75,8 +76,8 @@ class Zipf final : public ReplicaOptimiser {
     rank_files(request);
     const auto worst = static_cast<double>(ranked_.size() + 1);
     const auto value = [&](FileId file) { return 1 - rank_of(request.files[file].index) / worst; };
-    const auto score = [&](FileId held) { return request.unread_first(held, value(held)); };
-    return if_profitable(request.file, request.lowest(score), value);
+    const auto score = [&](const Store::Replica& held) { return value(held.file); };
+    return if_profitable(request.file, request.unread_first(score), value);
   }
 
  private:
@@ -91,10 +92,19 @@ class Zipf final : public ReplicaOptimiser {
     for (const auto& [file, count] : request.store.history().counts()) {
       ranked_.push_back({request.files[file].index, count});
     }
-    std::ranges::sort(ranked_, std::greater(), [](const Ranked& file) { return std::pair(file.reads, file.index); });
-    double rank = 0;
-    for (Ranked& file : ranked_) file.rank = ++rank;
-    std::ranges::sort(ranked_, {}, [](const Ranked& file) { return std::pair(file.index, file.rank); });
+    // A counting sort by reads. Files are usually numbered in the order of their indices, and then need no other.
+    const auto sort_by = [&](const auto& key) {
+      if (!std::ranges::is_sorted(ranked_, {}, key)) std::ranges::sort(ranked_, {}, key);
+    };
+    sort_by(&Ranked::index);
+    std::vector<std::int32_t> next_rank;  // By reads, counting down.
+    for (const Ranked& file : ranked_) {
+      if (file.reads >= std::ssize(next_rank)) next_rank.resize(file.reads + 1);
+      ++next_rank[file.reads];
+    }
+    std::partial_sum(next_rank.rbegin(), next_rank.rend(), next_rank.rbegin());
+    for (Ranked& file : ranked_) file.rank = next_rank[file.reads]--;
+    sort_by([](const Ranked& file) { return std::pair(file.index, file.rank); });
   }
 
   /// For a file that was not read, OptorSim compares its index with its neighbours' ranks, and so does this.
