@@ -79,6 +79,7 @@ void Broker::came_back(std::uint32_t tag, Fate fate, double paid) {
   must_plan_ |=
       fate == Fate::bounced || (flights_.size() == 0 && queued_ == 0 && submitted_ == experiment_.jobs.size());
   to_serve_.push_back(flight.site);
+  note_change(flight.site);
   wake_soon();
 }
 
@@ -96,7 +97,7 @@ void Broker::wake(std::uint64_t /*unused*/) {
   if (is_plan_stale()) {
     plan_all();
   } else if (!fresh_.empty()) {
-    if (!plans_ahead()) plan_.restart(now, deadline_);
+    if (!plans_ahead()) forget_plan(true);
     plan(std::exchange(fresh_, {}));
   }
   dispatch();
@@ -148,6 +149,19 @@ Time Broker::next_review() const {
   return std::min(std::max(now + wait, grid_.information().next_update()), deadline_);
 }
 
+void Broker::note_change(std::uint32_t site) {
+  if (!plans_ahead()) changed_.push_back(site);
+}
+
+void Broker::forget_plan(bool keeps_era) {
+  if (!market_.take_general_news() && keeps_era) {
+    plan_.renew(engine_.now(), changed_);
+  } else {
+    plan_.restart(engine_.now(), deadline_);
+  }
+  changed_.clear();
+}
+
 void Broker::plan_all() {
   const Time now = engine_.now();
   news_ = 0;
@@ -155,7 +169,7 @@ void Broker::plan_all() {
   std::vector<JobNeed> needs = std::exchange(unplaced_, {});
   append_all(needs, fresh_);
   fresh_.clear();
-  plan_.restart(now, deadline_);
+  forget_plan(false);
   if (plans_ahead()) {
     for (Queue& queue : queues_) empty_queue(queue, needs);
     for (const Flight& flight : flights_.all()) {
@@ -204,6 +218,7 @@ void Broker::place_bound(const JobNeed& need) {
 void Broker::enqueue(const JobNeed& need, std::uint32_t site) {
   Queue& queue = queues_[site];
   if (queue.needs.empty()) to_serve_.push_back(site);
+  note_change(site);
   queue.needs.push_back(need);
   queue.offer = plan_.offer(site);
   queue.planned = engine_.now();
@@ -252,6 +267,7 @@ void Broker::serve(std::uint32_t site) {
     }
     committed_ += cost;
     market_.sent(site, need.cores);
+    note_change(site);
     const std::uint32_t tag = flights_.add({need, site, now, offer.transfer_time(need), cost});
     grid_.send(need.job, {experiment_.sites[site], experiment_.home, offer.price, cost, this, tag});
   }

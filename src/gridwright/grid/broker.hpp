@@ -61,6 +61,8 @@ class Broker final : public Sender {
   void wake_soon();
   void wake(std::uint64_t /*unused*/);
   void set_limits();
+  void note_change(std::uint32_t site);
+  void forget_plan(bool keeps_era);
   void plan_all();
   void plan(std::vector<JobNeed> needs);
   void place_bound(const JobNeed& need);
@@ -89,6 +91,7 @@ class Broker final : public Sender {
   std::vector<Queue> queues_;
   std::size_t queued_ = 0;
   std::vector<std::uint32_t> to_serve_;
+  std::vector<std::uint32_t> changed_;  ///< Sites with news since the last plan, of a strategy that does not plan ahead.
   Slots<Flight> flights_;
 
   std::size_t submitted_ = 0;

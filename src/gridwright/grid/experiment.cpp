@@ -22,7 +22,7 @@ void begin(Plan& plan, const std::vector<JobNeed>& needs, Seconds deadline) {
 Seconds least_time(Plan& plan, const std::vector<JobNeed>& needs) {
   begin(plan, needs, forever);
   Race race(plan);
-  for (const std::uint32_t site : plan.cheapest_first()) race.enter(site);
+  race.extend(plan.site_count());
   for (const JobNeed& need : plan.jobs()) race.assign(need);
   const std::vector<Plan::Assignment> assignments(plan.assignments().begin(), plan.assignments().end());
   begin(plan, {}, forever);

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <gridwright/grid/market.hpp>
 
@@ -87,7 +88,16 @@ void Market::observe(std::uint32_t site, double stretch) {
 }
 
 void Market::shun(std::uint32_t site) {
-  accounts_[site].shunned_until = std::max(grid_.information().next_update(), grid_.engine().now() + 1);
+  const Time until = std::max(grid_.information().next_update(), grid_.engine().now() + 1);
+  accounts_[site].shunned_until = until;
+  if (shuns_end_.empty() || shuns_end_.back() != until) shuns_end_.push_back(until);
+}
+
+bool Market::take_general_news() {
+  const Time now = grid_.engine().now();
+  const bool has_shun_ended = std::erase_if(shuns_end_, [now](Time end) { return end <= now; }) > 0;
+  const Time expected = std::exchange(next_update_, grid_.information().next_update());
+  return has_shun_ended || expected != next_update_ || now >= next_update_;
 }
 
 }  // namespace gridwright

@@ -41,6 +41,10 @@ class Market {
     return grid_.engine().now() < accounts_[site].shunned_until;
   }
 
+  /// Whether, since this was last asked, an offer can have changed in more than its price other than by `sent`,
+  /// `came_back`, `observe` or `shun`.
+  bool take_general_news();
+
  private:
   struct Account {
     double cores_under_way = 0;
@@ -59,6 +63,8 @@ class Market {
   const Experiment& experiment_;
   std::vector<Account> accounts_;
   bool has_data_ = false;
+  Time next_update_ = Time::dawn();  ///< As of `take_general_news`.
+  std::vector<Time> shuns_end_;
   double least_per_second_ = forever;
   double least_per_operation_ = forever;
 };

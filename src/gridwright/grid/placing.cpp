@@ -14,6 +14,11 @@ constexpr auto is_behind = [](const auto& a, const auto& b) {
   return a.finish != b.finish ? a.finish > b.finish : a.rank > b.rank;
 };
 
+/// Whether each job is at least as long as the one before at every site, and `cheapest_first` holds for them all.
+bool are_jobs_alike(Plan& plan) {
+  return std::ranges::all_of(plan.jobs(), [&](const JobNeed& need) { return plan.is_ordered_for(need); });
+}
+
 }  // namespace
 
 void fill_in_order(Plan& plan, std::span<const std::uint32_t> sites) {
@@ -28,8 +33,55 @@ void fill_in_order(Plan& plan, std::span<const std::uint32_t> sites) {
   }
 }
 
-void Race::enter(std::uint32_t site) {
-  entrants_.push_back({Time::dawn(), site, entered_++});
+void fill_cheapest_first(Plan& plan) {
+  const std::span<const std::uint32_t> sites = plan.cheapest_first();
+  if (sites.size() <= few_sites || !are_jobs_alike(plan)) return fill_in_order(plan, sites);
+  std::size_t first = 0;
+  for (const JobNeed& need : plan.jobs()) {
+    if (first < sites.size() && plan.is_full(need, sites[first])) ++first;
+    if (first == sites.size()) return;
+    if (plan.allows(need, sites[first]) && plan.finish(need, sites[first]) <= plan.deadline()) {
+      plan.assign(need, sites[first]);
+    } else if (const std::optional<std::size_t> place = cheapest_in_time(plan, need)) {
+      plan.assign(need, sites[*place]);
+    }
+  }
+}
+
+bool suits_trees(Plan& plan) {
+  return plan.site_count() > few_sites && plan.jobs().size() <= few_jobs && are_jobs_alike(plan);
+}
+
+std::optional<std::size_t> cheapest_in_time(Plan& plan, const JobNeed& need) {
+  const std::size_t end = first_dearer(plan, need, 0, plan.budget_left());
+  SiteTree& tree = plan.tree(SiteQuestion::cheapest);
+  const std::optional<std::uint32_t> site = tree.lowest(need, [&](const Outlook& at) {
+    return at.first_rank < end && at.finish(need) <= plan.deadline() ? 0 : forever;
+  });
+  return site ? std::optional(tree.rank_of(*site)) : std::nullopt;
+}
+
+std::size_t first_dearer(Plan& plan, const JobNeed& need, std::size_t first, double most) {
+  const std::span<const std::uint32_t> sites = plan.cheapest_first();
+  if (most == forever) return sites.size();
+  const auto costs_at_most = [&](double cost) {
+    return [&, cost](std::uint32_t site) { return plan.offer(site).cost(need) <= cost; };
+  };
+  auto next = sites.begin() + static_cast<std::ptrdiff_t>(first);
+  // Costs follow the sites' order only to within their rounding.
+  if (next != sites.end() && costs_at_most(most)(*next) && plan.is_ordered_for(need))
+    next = std::partition_point(next, sites.end(), costs_at_most(most * (1 - 1e-12)));
+  return std::find_if_not(next, sites.end(), costs_at_most(most)) - sites.begin();
+}
+
+bool Race::is_hopeless() const {
+  const auto is_down = [&](const Entrant& entrant) { return plan_->offer(entrant.site).cores == 0; };
+  return first_ + entered_ == end_ && std::ranges::all_of(entrants_, is_down);
+}
+
+void Race::enter_next() {
+  entrants_.push_back({Time::dawn(), plan_->cheapest_first()[first_ + entered_], entered_});
+  ++entered_;
   if (is_heap_) {
     std::ranges::push_heap(entrants_, is_behind);
   } else if (entered_ > few_sites && plan_->jobs().size() > few_jobs) {
@@ -55,7 +107,18 @@ void Race::call_up(const JobNeed& need) {
   }
 }
 
+bool Race::assign_by_tree(const JobNeed& need) {
+  const std::optional<std::uint32_t> site = plan_->tree(SiteQuestion::soonest).lowest(need, [&](const Outlook& at) {
+    const Time finish = at.finish(need);
+    return at.last_rank >= first_ && at.first_rank < end_ && finish <= plan_->deadline() ? finish.seconds() : forever;
+  });
+  if (site) plan_->assign(need, *site);
+  return site.has_value();
+}
+
 bool Race::assign(const JobNeed& need) {
+  if (end_ - first_ > few_sites && suits_trees(*plan_)) return assign_by_tree(need);
+  while (first_ + entered_ < end_) enter_next();
   if (is_heap_) {
     call_up(need);
   } else {
@@ -81,7 +144,7 @@ bool Race::assign(const JobNeed& need) {
 }
 
 BudgetShares::BudgetShares(Plan& plan)
-    : plan_(&plan), speed_(plan.offer(0).site->speed), too_dear_(plan.cheapest_first()) {
+    : plan_(&plan), speed_(plan.offer(0).site->speed) {
   for (const JobNeed& need : plan.jobs()) size_left_ += size(need);
 }
 
@@ -89,12 +152,9 @@ bool BudgetShares::enter_affordable(const JobNeed& need, Race& race) {
   // A job of no length costs nothing anywhere, which says nothing of what the others can afford.
   if (size(need) == 0) return false;
   const double share = plan_->budget_left() * (size(need) / std::max(size_left_, size(need)));
-  const std::size_t before = too_dear_.size();
-  while (!too_dear_.empty() && plan_->offer(too_dear_.front()).cost(need) <= share) {
-    race.enter(too_dear_.front());
-    too_dear_ = too_dear_.subspan(1);
-  }
-  return too_dear_.size() < before;
+  const std::size_t before = race.end();
+  race.extend(first_dearer(*plan_, need, before, share));
+  return race.end() > before;
 }
 
 }  // namespace gridwright

@@ -4,13 +4,26 @@
 #include <span>
 #include <vector>
 
-#include <gridwright/grid/plan.hpp>
+#include <gridwright/grid/site_tree.hpp>
 
 // The parts that strategies are made of.
 namespace gridwright {
 
 /// Gives each job, shortest first, to the first site in that order which can have it back by the deadline.
 void fill_in_order(Plan& plan, std::span<const std::uint32_t> sites);
+
+/// The same for `plan.cheapest_first()`, without passing by every full site for each job.
+void fill_cheapest_first(Plan& plan);
+
+/// Whether the plan has many sites and few jobs, all alike, so that its trees are the quickest way to place them.
+bool suits_trees(Plan& plan);
+
+/// The place in `plan.cheapest_first()` of the first site that can have a job back by the deadline, if the budget
+/// covers it. The plan's jobs must be alike.
+std::optional<std::size_t> cheapest_in_time(Plan& plan, const JobNeed& need);
+
+/// The place in `plan.cheapest_first()` of the first site from `first` on at which a job costs more than `most`.
+std::size_t first_dearer(Plan& plan, const JobNeed& need, std::size_t first, double most);
 
 /// Gives a job to the site with the lowest `score(offer)` of those that the plan allows; the first of equals.
 template <class Score>
@@ -26,15 +39,26 @@ void assign_to_lowest(Plan& plan, const JobNeed& need, Score score) {
   if (best) plan.assign(need, *best);
 }
 
-/// Some sites, among which each job goes to the one that has it back first. Jobs must come shortest first.
+/// The same for a score that can be told from an outlook, which spares it most of the sites.
+inline void assign_to_best(Plan& plan, const JobNeed& need, const SiteTree::Score& score) {
+  if (const auto site = plan.tree(SiteQuestion::lowest).lowest(need, score)) plan.assign(need, *site);
+}
+
+/// A stretch of `plan.cheapest_first()`, within which each job goes to the site that has it back first. Jobs must come
+/// shortest first.
 class Race {
  public:
-  explicit Race(Plan& plan) : plan_(&plan) {}
+  /// It begins empty, at this place.
+  explicit Race(Plan& plan, std::size_t first = 0) : plan_(&plan), first_(first), end_(first) {}
 
-  void enter(std::uint32_t site);
+  [[nodiscard]] std::size_t end() const { return end_; }
+  void extend(std::size_t end) { end_ = end; }
 
   /// Whether all the sites are full until the deadline.
-  [[nodiscard]] bool is_over() const { return entrants_.empty(); }
+  [[nodiscard]] bool is_over() const { return entrants_.empty() && first_ + entered_ == end_; }
+
+  /// Whether they are all full or down.
+  [[nodiscard]] bool is_hopeless() const;
 
   /// False if no site can have the job back by the deadline.
   bool assign(const JobNeed& need);
@@ -46,11 +70,16 @@ class Race {
     std::uint32_t rank;  ///< Of equals, the first to enter wins.
   };
 
+  void enter_next();
+  bool assign_by_tree(const JobNeed& need);
+
   /// Takes out the entrants that could win.
   void call_up(const JobNeed& need);
   [[nodiscard]] Entrant asked(Entrant entrant, const JobNeed& need);
 
   Plan* plan_;
+  std::size_t first_;
+  std::size_t end_;
   std::uint32_t entered_ = 0;
   bool is_heap_ = false;
   std::vector<Entrant> entrants_;  ///< A heap, if there are more than a few of them and of the jobs.
@@ -75,7 +104,6 @@ class BudgetShares {
   Plan* plan_;
   double speed_;
   double size_left_ = 0;
-  std::span<const std::uint32_t> too_dear_;
 };
 
 }  // namespace gridwright

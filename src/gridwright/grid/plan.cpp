@@ -6,6 +6,7 @@
 #include <gridwright/core/error.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/grid/plan.hpp>
+#include <gridwright/grid/site_tree.hpp>
 
 namespace gridwright {
 
@@ -13,11 +14,28 @@ Plan::Plan(const JobTable& jobs, std::size_t sites, std::function<Offer(std::uin
            Admission admits)
     : table_(jobs), quote_(std::move(quote)), admits_(std::move(admits)), random_(random), sites_(sites) {}
 
+Plan::~Plan() = default;
+
 void Plan::restart(Time now, Time deadline) {
   ++round_;
+  ++era_;
   now_ = now;
   deadline_ = deadline;
   by_cost_.clear();
+  changes_.clear();
+}
+
+void Plan::renew(Time now, std::span<const std::uint32_t> changed) {
+  if (!by_cost_.empty()) return restart(now, deadline_);  // The order by cost lasts for an era.
+  ++round_;
+  now_ = now;
+  changes_.insert(changes_.end(), changed.begin(), changed.end());
+}
+
+SiteTree& Plan::tree(SiteQuestion question) {
+  std::unique_ptr<SiteTree>& tree = trees_[static_cast<std::size_t>(question)];
+  if (!tree) tree = std::make_unique<SiteTree>(*this, question);
+  return *tree;
 }
 
 void Plan::open(Time now, std::vector<JobNeed> needs, double budget_left) {
@@ -41,12 +59,12 @@ void Plan::requote(std::uint32_t site) {
 
 std::span<const std::uint32_t> Plan::cheapest_first() {
   if (by_cost_.empty() && !needs_.empty()) {
-    const bool is_by_work = needs_.front().work > 0;
+    is_cost_by_work_ = needs_.front().work > 0;
     by_cost_.resize(sites_.size());
     std::iota(by_cost_.begin(), by_cost_.end(), 0);
     std::ranges::sort(by_cost_, {}, [&](std::uint32_t site) {
       const Offer& terms = offer(site);
-      return std::pair(is_by_work ? terms.price / terms.site->slowest : terms.price, site);
+      return std::pair(is_cost_by_work_ ? terms.price / terms.site->slowest : terms.price, site);
     });
   }
   return by_cost_;
@@ -86,6 +104,7 @@ bool Plan::is_full(const JobNeed& need, std::uint32_t site) {
 
 void Plan::occupy(std::uint32_t site, std::int32_t cores, Seconds length) {
   Prospect& prospect = current(site);
+  changes_.push_back(site);
   cores = std::min(cores, prospect.offer.cores);
   if (cores == 0) return;
   const Release release{free_at(prospect, cores) + length, cores};

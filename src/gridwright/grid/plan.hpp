@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <functional>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -40,6 +42,11 @@ struct Offer {
   }
 };
 
+class SiteTree;
+
+/// What a SiteTree is arranged to answer. Ties go to the first site under `lowest`, and else to the cheapest.
+enum class SiteQuestion : std::uint8_t { lowest, soonest, cheapest };
+
 /// A strategy's desk: the jobs to place, the offers, and what has been placed so far. Sites are numbered from 0.
 class Plan {
  public:
@@ -54,6 +61,9 @@ class Plan {
   /// `quote(site)` is called for an offer when it is first needed.
   Plan(const JobTable& jobs, std::size_t sites, std::function<Offer(std::uint32_t)> quote, Random random,
        Admission admits = {});
+  Plan(const Plan&) = delete;
+  Plan& operator=(const Plan&) = delete;
+  ~Plan();
 
   // For strategies.
 
@@ -74,6 +84,14 @@ class Plan {
   /// The most that a job can cost at a site.
   [[nodiscard]] double cost(const JobNeed& need, std::uint32_t site) { return offer(site).cost(need); }
 
+  /// Whether that order holds for this job too: it does if both have work, or both a run time.
+  [[nodiscard]] bool is_ordered_for(const JobNeed& need) {
+    return !cheapest_first().empty() && (need.work > 0) == is_cost_by_work_;
+  }
+
+  /// When a site has so many cores free, after all that is planned there.
+  [[nodiscard]] Time free_at(std::uint32_t site, std::int32_t cores) { return free_at(current(site), cores); }
+
   /// When a job would be back from a site, after all that is planned there.
   [[nodiscard]] Time finish(const JobNeed& need, std::uint32_t site);
 
@@ -86,10 +104,21 @@ class Plan {
   /// `need` must be an item of `jobs()`. Throws InputError if it has a site already, or `allows` objects.
   void assign(const JobNeed& need, std::uint32_t site);
 
+  // For searching among many sites.
+
+  [[nodiscard]] SiteTree& tree(SiteQuestion question);
+
+  /// Within an era, only the sites that `changes` lists have changed in more than their price.
+  [[nodiscard]] std::uint64_t era() const { return era_; }
+  [[nodiscard]] std::span<const std::uint32_t> changes() const { return changes_; }
+
   // For the broker.
 
   /// Forgets the offers, and all that was planned.
   void restart(Time now, Time deadline);
+
+  /// The same without a new era, which needs a list of the sites that were given jobs or have had other news.
+  void renew(Time now, std::span<const std::uint32_t> changed);
 
   /// Takes cores of a site from when they are next free.
   void occupy(std::uint32_t site, std::int32_t cores, Seconds length);
@@ -130,7 +159,11 @@ class Plan {
   Random random_;
   std::vector<Prospect> sites_;
   std::vector<std::uint32_t> by_cost_;
+  bool is_cost_by_work_ = false;
   std::uint64_t round_ = 1;
+  std::uint64_t era_ = 1;
+  std::vector<std::uint32_t> changes_;
+  std::array<std::unique_ptr<SiteTree>, 3> trees_;
   Time now_;
   Time deadline_ = Time::never();
   double budget_left_ = forever;

@@ -7,7 +7,7 @@ namespace {
 /// Gives the cheapest site all that it can do by the deadline, then the next.
 class Cost final : public Strategy {
  public:
-  void place(Plan& plan) override { fill_in_order(plan, plan.cheapest_first()); }
+  void place(Plan& plan) override { fill_cheapest_first(plan); }
 };
 
 }  // namespace

@@ -1,5 +1,4 @@
-#include <algorithm>
-#include <deque>
+#include <list>
 
 #include <gridwright/grid/placing.hpp>
 #include <gridwright/grid/strategy.hpp>
@@ -11,16 +10,9 @@ namespace {
 class CostTime final : public Strategy {
  public:
   void place(Plan& plan) override {
-    std::span<const std::uint32_t> dearer = plan.cheapest_first();
-    std::deque<Tier> tiers;
+    if (!suits_trees(plan)) return place_many(plan);
     for (const JobNeed& need : plan.jobs()) {
-      while (!tiers.empty() && tiers.front().race.is_over()) tiers.pop_front();
-      while (tiers.empty() && !dearer.empty() && plan.is_full(need, dearer.front())) dearer = dearer.subspan(1);
-      const auto settles = [&](Tier& tier) {
-        return tier.offer->cost(need) > plan.budget_left() || tier.race.assign(need);
-      };
-      bool is_settled = std::ranges::any_of(tiers, settles);
-      while (!is_settled && !dearer.empty()) is_settled = settles(tiers.emplace_back(take_tier(plan, dearer)));
+      if (const std::optional<std::size_t> first = cheapest_in_time(plan, need)) tier_at(plan, *first).race.assign(need);
     }
   }
 
@@ -30,16 +22,30 @@ class CostTime final : public Strategy {
     Race race;
   };
 
-  /// Takes the first of the sites, and those that cost the same.
-  static Tier take_tier(Plan& plan, std::span<const std::uint32_t>& sites) {
+  /// The site at a place of `cheapest_first`, and those after it that cost the same.
+  static Tier tier_at(Plan& plan, std::size_t first) {
     const JobNeed& sample = plan.jobs().back();
-    Tier tier{&plan.offer(sites.front()), Race(plan)};
-    const double most = tier.offer->cost(sample) * (1 + 1e-9);
-    do {
-      tier.race.enter(sites.front());
-      sites = sites.subspan(1);
-    } while (!sites.empty() && plan.offer(sites.front()).cost(sample) <= most);
+    Tier tier{&plan.offer(plan.cheapest_first()[first]), Race(plan, first)};
+    tier.race.extend(first_dearer(plan, sample, first + 1, tier.offer->cost(sample) * (1 + 1e-9)));
     return tier;
+  }
+
+  static void place_many(Plan& plan) {
+    const std::span<const std::uint32_t> sites = plan.cheapest_first();
+    std::size_t next = 0;
+    std::list<Tier> tiers;
+    for (const JobNeed& need : plan.jobs()) {
+      while (!tiers.empty() && tiers.front().race.is_over()) tiers.pop_front();
+      while (tiers.empty() && next < sites.size() && plan.is_full(need, sites[next])) ++next;
+      for (auto tier = tiers.begin(); tier != tiers.end() || next < sites.size();) {
+        if (tier == tiers.end()) {
+          tier = tiers.insert(tier, tier_at(plan, next));
+          next = tier->race.end();
+        }
+        if (tier->offer->cost(need) > plan.budget_left() || tier->race.assign(need)) break;
+        tier = tier != tiers.begin() && tier->race.is_hopeless() ? tiers.erase(tier) : std::next(tier);
+      }
+    }
   }
 };
 

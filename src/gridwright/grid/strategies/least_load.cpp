@@ -9,9 +9,7 @@ class LeastLoad final : public Strategy {
  public:
   void place(Plan& plan) override {
     for (const JobNeed& need : plan.jobs()) {
-      assign_to_lowest(plan, need, [&](const Offer& offer) {
-        return (offer.load + need.cores) / (offer.site->cores * offer.site->speed * offer.pace);
-      });
+      assign_to_best(plan, need, [&](const Outlook& at) { return (at.load + need.cores) / (at.cores * at.speed * at.pace); });
     }
   }
 };

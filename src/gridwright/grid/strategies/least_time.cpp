@@ -11,9 +11,9 @@ class LeastTime final : public Strategy {
  public:
   void place(Plan& plan) override {
     for (const JobNeed& need : plan.jobs()) {
-      assign_to_lowest(plan, need, [&](const Offer& offer) {
-        const double crowding = std::max((offer.load + need.cores) / offer.site->cores, 1.0);
-        return need.length(offer.site->speed) * crowding / offer.pace + offer.transfer_time(need);
+      assign_to_best(plan, need, [&](const Outlook& at) {
+        const double crowding = std::max((at.load + need.cores) / at.cores, 1.0);
+        return need.length(at.speed) * crowding / at.pace + at.transfer_time(need);
       });
     }
   }
