@@ -54,13 +54,17 @@ Faults audit_dependencies(const JobTable& runs) {
   Faults faults;
   std::vector<std::string> missing;
   const Dependencies dependencies(runs, missing);
-  for (const Dependencies::Link& link : dependencies.links()) {
-    const bool has_ended = runs.end[link.before] <= runs.start[link.after] ||
-                           (runs.state[link.before] == JobState::cancelled && !is_known(runs.end[link.before]));
-    if (is_known(runs.start[link.after]) && !has_ended) {
-      faults.push_back(
-          fault_of(runs, link.after, fmt::format("starts before {} has ended", quote(runs.id[link.before]))));
+  std::vector<std::pair<Time, Row>> last_ends(dependencies.target_count(), {Time::dawn(), 0});
+  for (Row row = 0; row < runs.size() && !last_ends.empty(); ++row) {
+    const Time end = known_or(runs.end[row], runs.state[row] == JobState::cancelled ? Time::dawn() : Time::never());
+    for (const Dependencies::Target target : dependencies.targets_of(row)) {
+      if (end > last_ends[target].first) last_ends[target] = {end, row};
     }
+  }
+  for (const Dependencies::Link& link : dependencies.links()) {
+    const auto [end, before] = last_ends[link.before];
+    if (runs.start[link.after] < end)
+      faults.push_back(fault_of(runs, link.after, fmt::format("starts before {} has ended", quote(runs.id[before]))));
   }
   return faults;
 }

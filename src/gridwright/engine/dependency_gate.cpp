@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <utility>
+
 #include <gridwright/engine/dependency_gate.hpp>
 
 namespace gridwright {
@@ -11,6 +14,10 @@ DependencyGate::DependencyGate(Engine& engine, Ledger& ledger, const Dependencie
   if (is_open) return;
   jobs_.resize(jobs.size());
   for (const Dependencies::Link& link : dependencies.links()) ++jobs_[link.after].unmet;
+  targets_.resize(dependencies.target_count());
+  for (Row job = 0; job < jobs_.size(); ++job) {
+    for (const Dependencies::Target target : dependencies.targets_of(job)) ++targets_[target].rows_left;
+  }
   ledger.on_end([this](Row job) { job_is_over(job); });
 }
 
@@ -36,15 +43,42 @@ void DependencyGate::release(std::uint64_t job) {
 
 void DependencyGate::job_is_over(Row job) {
   const JobState state = ledger_.state(job);
-  const bool could_not_run = state == JobState::held || state == JobState::rejected;
-  for (const Dependencies::Link& link : dependencies_.links_from(job)) {
-    Job& waiting = jobs_[link.after];
-    waiting.has_failed |= could_not_run || (link.needs_success && state != JobState::completed);
-    // By an event, so that a long chain that fails does not recurse.
-    if (--waiting.unmet == 0 && waiting.is_held) {
-      engine_.schedule(engine_.now(), Phase::normal, Callback::to<&DependencyGate::release>(this), link.after);
+  for (const Dependencies::Target id : dependencies_.targets_of(job)) {
+    Target& target = targets_[id];
+    target.could_all_run &= state != JobState::held && state != JobState::rejected;
+    target.did_all_complete &= state == JobState::completed;
+    if (id == 0 || --target.rows_left > 0) continue;
+    for (const Dependencies::Link& link : dependencies_.links_from(id)) {
+      Job& waiting = jobs_[link.after];
+      waiting.has_failed |= !target.could_all_run || (link.needs_success && !target.did_all_complete);
+      if (--waiting.unmet == 0 && waiting.is_held) freed_.push_back(link.after);
     }
   }
+  std::ranges::sort(freed_);
+  // By an event, so that a long chain that fails does not recurse.
+  for (const Row freed : freed_)
+    engine_.schedule(engine_.now(), Phase::normal, Callback::to<&DependencyGate::release>(this), freed);
+  freed_.clear();
+}
+
+std::vector<Row> DependencyGate::awaited_by(Row job, std::size_t most) {
+  if (std::exchange(asked_about_, job) != job) {
+    std::vector<bool> is_awaited(targets_.size());
+    for (const Dependencies::Link& link : dependencies_.links()) {
+      if (link.after == job) is_awaited[link.before] = true;
+    }
+    awaited_.clear();
+    for (Row other = jobs_.size(); other-- > 0;) {
+      const auto [own, array] = dependencies_.targets_of(other);
+      if (is_awaited[own] || is_awaited[array]) awaited_.push_back(other);
+    }
+  }
+  std::vector<Row> first;
+  for (; !awaited_.empty() && first.size() < most; awaited_.pop_back()) {
+    if (!ledger_.is_over(awaited_.back())) first.push_back(awaited_.back());
+  }
+  awaited_.insert(awaited_.end(), first.rbegin(), first.rend());
+  return first;
 }
 
 }  // namespace gridwright

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include <gridwright/engine/engine.hpp>
@@ -25,7 +26,16 @@ class DependencyGate {
   /// When the run is over: the jobs that are still here end as held.
   void give_up();
 
+  /// The first few of the jobs that a held one waits for. It is quick if asked about the same job again.
+  [[nodiscard]] std::vector<Row> awaited_by(Row job, std::size_t most);
+
  private:
+  struct Target {
+    std::uint32_t rows_left = 0;
+    bool could_all_run = true;
+    bool did_all_complete = true;
+  };
+
   struct Job {
     std::uint32_t unmet = 0;
     bool is_held = false;
@@ -42,6 +52,10 @@ class DependencyGate {
   Callback admit_;
   Column<Time> arrivals_;
   std::vector<Job> jobs_;  ///< Empty if no job depends on another.
+  std::vector<Target> targets_;
+  std::vector<Row> freed_;
+  std::optional<Row> asked_about_;
+  std::vector<Row> awaited_;  ///< By that job, the last first.
 };
 
 }  // namespace gridwright

@@ -17,6 +17,8 @@ struct PriorityTerm {
 
 /// Why a job does not start at some moment.
 struct Obstacle {
+  static constexpr std::size_t most_jobs_told = 5;  ///< `jobs` may end after so many.
+
   std::string cause;      ///< A snake_case word, such as `resources`, `limit` or `reservation`.
   std::string detail;     ///< A phrase for people, which stays the same for as long as the cause does.
   std::vector<Row> jobs;  ///< The jobs in its way, the most telling first.

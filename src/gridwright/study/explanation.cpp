@@ -76,12 +76,11 @@ class Watch {
 
  private:
   void record(Obstacle obstacle, Time from, Time until) {
-    constexpr std::size_t most_counted = 5;
     const bool goes_on =
         !periods_.empty() && periods_.back().until == from && periods_.back().obstacle.detail == obstacle.detail;
     if (!goes_on) periods_.push_back({from, until, obstacle});
     periods_.back().until = until;
-    for (std::size_t i = 0; i < std::min(obstacle.jobs.size(), most_counted); ++i)
+    for (std::size_t i = 0; i < std::min(obstacle.jobs.size(), Obstacle::most_jobs_told); ++i)
       periods_.back().in_the_way[obstacle.jobs[i]] += until - from;
     if (obstacle.terms.empty()) return;
     last_ranked_ = std::move(obstacle);

@@ -26,11 +26,7 @@ Site& Run::site_of(Row job) {
 
 Obstacle Run::obstacle(Row job) {
   if (!gate_.holds(job)) return grid_ ? grid_->obstacle(job) : site_of(job).obstacle(job);
-  Obstacle found{"dependency", "jobs that it depends on had not ended"};
-  for (const Dependencies::Link& link : simulation_.workload().dependencies->links()) {
-    if (link.after == job && !ledger_.is_over(link.before)) found.jobs.push_back(link.before);
-  }
-  return found;
+  return {"dependency", "jobs that it depends on had not ended", gate_.awaited_by(job, Obstacle::most_jobs_told)};
 }
 
 JobTable Run::finish() {
