@@ -64,16 +64,25 @@ class Backfill final : public PoolPolicy {
     pass(now, decisions);
   }
 
-  std::vector<Waiting> waiting(Time now) override {
-    std::vector<Waiting> all;
-    queue_.visit_in_order(now, [&](Ticket ticket) {
-      all.push_back({queue_[ticket]});
-      return true;
-    });
-    return all;
+  std::vector<Waiting> waiting(Time now) override { return first_waiting(now, queue_.size()); }
+
+  std::optional<QueuePlace> place_of(Time now, Row job, Ticket ticket, std::size_t front) override {
+    if constexpr (std::is_same_v<Queue, FifoQueue>) {
+      if (queue_.holds(ticket, job)) return QueuePlace{queue_[ticket], queue_.ahead_of(ticket), first_waiting(now, front)};
+    }
+    return PoolPolicy::place_of(now, job, ticket, front);
   }
 
  private:
+  std::vector<Waiting> first_waiting(Time now, std::size_t most) {
+    std::vector<Waiting> first;
+    queue_.visit_in_order(now, [&](Ticket ticket) {
+      first.push_back({queue_[ticket]});
+      return first.size() < most;
+    });
+    return first;
+  }
+
   void advance(Time now) {
     const std::int32_t released = releases_.expire(now);
     idle_ += released;

@@ -19,6 +19,7 @@ void FifoQueue::remove(Ticket ticket) {
   }
   request = {ticket + 1, 0, 0};
   --waiting_;
+  ahead_of_followed_ -= ticket < followed_ ? 1 : 0;
   if (ticket != head_) return;
 
   head_ = next_waiting(head_);
@@ -28,6 +29,14 @@ void FifoQueue::remove(Ticket ticket) {
     line_.erase(line_.begin(), line_.begin() + static_cast<std::ptrdiff_t>(gone));
     first_ticket_ = head_;
   }
+}
+
+std::size_t FifoQueue::ahead_of(Ticket ticket) {
+  if (ticket == followed_) return ahead_of_followed_;
+  followed_ = ticket;
+  ahead_of_followed_ = 0;
+  for (Ticket other = head_; other != ticket; other = next_waiting(other + 1)) ++ahead_of_followed_;
+  return ahead_of_followed_;
 }
 
 Ticket FifoQueue::next_waiting(Ticket from) {

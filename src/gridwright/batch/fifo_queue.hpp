@@ -25,6 +25,13 @@ class FifoQueue {
 
   void remove(Ticket ticket);
 
+  [[nodiscard]] bool holds(Ticket ticket, Row job) const {
+    return ticket >= head_ && ticket < end_ticket() && (*this)[ticket].cores > 0 && (*this)[ticket].job == job;
+  }
+
+  /// How many jobs wait before one. It takes no time for the job that it was last asked about.
+  std::size_t ahead_of(Ticket ticket);
+
   /// The queue must not be empty.
   [[nodiscard]] Ticket head(Time /*now*/) const { return head_; }
 
@@ -82,6 +89,8 @@ class FifoQueue {
   Ticket head_ = 0;
   Ticket sorted_ = 0;  ///< Jobs before this one are in lanes.
   std::size_t waiting_ = 0;
+  Ticket followed_ = 0;
+  std::size_t ahead_of_followed_ = 0;
 
   Lanes<std::uint32_t> lanes_;
   std::vector<Jobs> lane_jobs_;

@@ -7,12 +7,20 @@
 
 namespace gridwright {
 
-Obstacle PoolSite::obstacle(Row job) {
-  const std::vector<Waiting> queue = policy_->waiting(engine_.now());
-  const auto self = std::ranges::find(queue, job, [](const Waiting& waiting) { return waiting.request.job; });
+std::optional<QueuePlace> PoolPolicy::place_of(Time now, Row job, Ticket /*ticket*/, std::size_t /*front*/) {
+  std::vector<Waiting> queue = waiting(now);
+  const auto self = std::ranges::find(queue, job, [](const Waiting& other) { return other.request.job; });
   if (self == queue.end()) return {};
+  return QueuePlace{self->request, static_cast<std::size_t>(self - queue.begin()), std::move(queue)};
+}
+
+Obstacle PoolSite::obstacle(Row job) {
+  const std::size_t reserved = rules_.policy == BatchPolicy::conservative ? SIZE_MAX : rules_.reservation_depth;
+  const std::optional<QueuePlace> self = policy_->place_of(engine_.now(), job, ledger_.handle(job), reserved);
+  if (!self) return {};
+  const std::vector<Waiting>& queue = self->front;
   Obstacle found;
-  found.ahead = self - queue.begin();
+  found.ahead = self->ahead;
   describe_priority(rules_.priority, self->request.cores, self->request.estimate,
                     engine_.now() - ledger_.jobs().ready(job), found);
   if (own_.priority) {
@@ -41,7 +49,6 @@ Obstacle PoolSite::obstacle(Row job) {
   found.cause = is_fcfs ? "queue_order" : "reservation";
   found.detail = is_fcfs ? "cores were free, but a job ahead of it did not fit"
                          : "cores were free, but it would have delayed a job that had a reservation";
-  const std::size_t reserved = rules_.policy == BatchPolicy::conservative ? queue.size() : rules_.reservation_depth;
   for (std::size_t i = 0; i < std::min(reserved, queue.size()); ++i) {
     const bool is_in_the_way = !(queue[i].booked >= engine_.now() + self->request.estimate);
     if (i != found.ahead && is_in_the_way) found.jobs.push_back(queue[i].request.job);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include <gridwright/core/column.hpp>
@@ -27,6 +28,13 @@ using Ticket = std::uint32_t;
 struct Waiting {
   Request request;
   Time booked = unknown<Time>;  ///< Its promised start, under a policy that makes promises.
+};
+
+/// Where a job is in a policy's queue.
+struct QueuePlace {
+  Request request;
+  std::size_t ahead;
+  std::vector<Waiting> front;  ///< The first jobs of the queue.
 };
 
 /// A policy's answer to what it was told.
@@ -61,6 +69,9 @@ class PoolPolicy {
 
   /// In queue order.
   virtual std::vector<Waiting> waiting(Time now) = 0;
+
+  /// With at least `front` of the queue's jobs, if it has so many. Nothing if the job is not waiting.
+  virtual std::optional<QueuePlace> place_of(Time now, Row job, Ticket ticket, std::size_t front);
 };
 
 /// FCFS, and EASY backfilling with any number of reservations.
