@@ -23,11 +23,13 @@ class Sample {
   }
 
   [[nodiscard]] std::size_t count() const { return count_; }
+  [[nodiscard]] double mean() const { return sum_ / static_cast<double>(count_); }
+  [[nodiscard]] double percentile(double share) { return percentiles({values_, count_}, {&share, 1}).front(); }
 
   void describe(std::string_view name, Datum& figures) {
     constexpr std::array shares{0.5, 0.9, 0.95, 0.99};
     constexpr std::array<std::string_view, 4> prefixes{"median_", "p90_", "p95_", "p99_"};
-    figures.set("mean_" + std::string(name), sum_ / static_cast<double>(count_));
+    figures.set("mean_" + std::string(name), mean());
     const std::vector<double> values = percentiles({values_, count_}, shares);
     for (std::size_t i = 0; i < shares.size(); ++i) figures.set(std::string(prefixes[i]) += name, values[i]);
     figures.set("max_" + std::string(name), count_ > 0 ? most_ : unknown<double>);
@@ -41,27 +43,21 @@ class Sample {
   double most_ = 0;
 };
 
+/// The figures of some rows of a schedule.
 struct Totals {
-  Datum figures;
-  double core_seconds = 0;
-  Time first_submit = Time::never();
-  Time last_end = Time::dawn();
-};
+  Totals(const JobTable& runs, const auto& rows) : waits(rows.size()), responses(rows.size()), slowdowns(rows.size()) {
+    for (const Row row : rows) add(runs, row);
+  }
 
-Totals measure(const JobTable& runs, const auto& rows) {
-  Totals totals;
-  Sample waits(rows.size());
-  Sample responses(rows.size());
-  Sample slowdowns(rows.size());
-  for (const Row row : rows) {
+  void add(const JobTable& runs, Row row) {
     const Time start = runs.start[row];
     const Time end = runs.end[row];
-    if (!is_known(end - start)) continue;
+    if (!is_known(end - start)) return;
     const Seconds ran = end - start - known_or(runs.suspended[row], 0);
-    totals.core_seconds += ran * runs.cores_held(row);
-    totals.first_submit = std::min(totals.first_submit, runs.submit[row]);
-    totals.last_end = std::max(totals.last_end, end);
-    if (runs.state[row] == JobState::requeued) continue;
+    core_seconds += ran * runs.cores_held(row);
+    first_submit = std::min(first_submit, runs.submit[row]);
+    last_end = std::max(last_end, end);
+    if (runs.state[row] == JobState::requeued) return;
 
     // A log's clocks can disagree enough to start a job before it is submitted.
     const Seconds wait = std::max(start - runs.ready(row), 0.0);
@@ -70,49 +66,62 @@ Totals measure(const JobTable& runs, const auto& rows) {
     responses.add(response);
     slowdowns.add(std::max(response / std::max(ran, slowdown_bound), 1.0));
   }
-  totals.figures.set("jobs", waits.count());
-  waits.describe("wait", totals.figures);
-  responses.describe("response", totals.figures);
-  slowdowns.describe("bounded_slowdown", totals.figures);
-  totals.figures.set("core_seconds", totals.core_seconds);
-  return totals;
-}
 
-/// Each group's figures by its label, in the groups' order.
-std::vector<std::pair<std::string, Datum>> measure_groups(const JobTable& runs, std::string_view key) {
+  /// Adds the figures to a record.
+  Datum described(Datum figures = {}) {
+    figures.set("jobs", waits.count());
+    waits.describe("wait", figures);
+    responses.describe("response", figures);
+    slowdowns.describe("bounded_slowdown", figures);
+    return figures.set("core_seconds", core_seconds);
+  }
+
+  Sample waits;
+  Sample responses;
+  Sample slowdowns;
+  double core_seconds = 0;
+  Time first_submit = Time::never();
+  Time last_end = Time::dawn();
+};
+
+/// Calls `take(label, totals)` for each group that has jobs, in the groups' order.
+void measure_groups(const JobTable& runs, std::string_view key, const auto& take) {
   const Groups groups = group_jobs(runs, key);
   std::vector<std::vector<Row>> members(groups.labels.size());
   for (Row row = 0; row < runs.size(); ++row) members[groups.of_row[row]].push_back(row);
-  std::vector<std::pair<std::string, Datum>> measured;
   for (std::size_t group = 0; group < members.size(); ++group) {
-    if (!members[group].empty()) measured.emplace_back(groups.labels[group], measure(runs, members[group]).figures);
+    if (!members[group].empty()) take(groups.labels[group], Totals(runs, members[group]));
   }
-  return measured;
 }
 
 }  // namespace
 
 Datum schedule_metrics(const JobTable& runs, double cores) {
-  Totals totals = measure(runs, std::views::iota(Row{0}, static_cast<Row>(runs.size())));
+  Totals totals(runs, std::views::iota(Row{0}, static_cast<Row>(runs.size())));
   const Seconds makespan = totals.last_end - totals.first_submit;
-  totals.figures.set("utilization", totals.core_seconds / (cores * makespan));
-  totals.figures.set("makespan", makespan);
-  return std::move(totals.figures);
+  return totals.described().set("utilization", totals.core_seconds / (cores * makespan)).set("makespan", makespan);
 }
 
 Datum metrics_by(std::string_view key, const JobTable& runs, const JobTable& logged) {
   std::map<std::string, Datum> really;
-  if (!logged.start.empty()) {
-    for (auto& group : measure_groups(logged, key)) really.insert(std::move(group));
-  }
+  if (!logged.start.empty())
+    measure_groups(logged, key, [&](const std::string& label, Totals totals) { really[label] = totals.described(); });
   Datum records = Datum::list();
-  for (const auto& [label, figures] : measure_groups(runs, key)) {
-    Datum record;
-    record.set(key, label.empty() ? Datum() : label).merge(figures);
+  measure_groups(runs, key, [&](const std::string& label, Totals totals) {
+    Datum record = totals.described(Datum().set(key, label.empty() ? Datum() : label));
     if (const auto found = really.find(label); found != really.end()) record.set("logged", found->second);
     records.push_back(std::move(record));
-  }
+  });
   return records;
+}
+
+std::vector<GroupWaits> waits_by(std::string_view key, const JobTable& runs) {
+  std::vector<GroupWaits> groups;
+  measure_groups(runs, key, [&](const std::string& label, Totals totals) {
+    Sample& waits = totals.waits;
+    groups.push_back({label, static_cast<double>(waits.count()), waits.mean(), waits.percentile(0.95), totals.core_seconds});
+  });
+  return groups;
 }
 
 double peak_cores(const JobTable& runs) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include <gridwright/core/datum.hpp>
 #include <gridwright/model/job_table.hpp>
@@ -18,6 +20,17 @@ Datum schedule_metrics(const JobTable& runs, double cores);
 /// A record of those figures for each group that has jobs, with the group's name under `key`. See `grouping_keys`.
 /// If `logged` has start times, each record has its figures too.
 Datum metrics_by(std::string_view key, const JobTable& runs, const JobTable& logged);
+
+/// The few of those figures by which groups are compared.
+struct GroupWaits {
+  std::string name;
+  double jobs;
+  Seconds mean_wait;
+  Seconds p95_wait;
+  double core_seconds;
+};
+
+std::vector<GroupWaits> waits_by(std::string_view key, const JobTable& runs);
 
 /// The most cores in use at once, and at least those of the widest job.
 double peak_cores(const JobTable& runs);

@@ -11,17 +11,16 @@ namespace gridwright {
 namespace {
 
 /// The mean waits of the groups that both runs have.
-std::vector<Datum> changes_by(std::string_view key, const Datum& baseline, const JobTable& changed) {
-  std::map<std::string, double> before;
-  for (const Datum& group : baseline.items()) before[group[key].text()] = group["mean_wait"].number();
+std::vector<Datum> changes_by(std::string_view key, std::span<const GroupWaits> baseline, const JobTable& changed) {
+  std::map<std::string_view, double> before;
+  for (const GroupWaits& group : baseline) before[group.name] = group.mean_wait;
   std::vector<Datum> changes;
-  const Datum after = metrics_by(key, changed, {});
-  for (const Datum& group : after.items()) {
-    const auto found = before.find(group[key].text());
-    if (found == before.end() || group[key].is_null()) continue;
-    Datum& change = changes.emplace_back().set(key, group[key]).set("jobs", group["jobs"]);
-    change.set("baseline", found->second).set("changed", group["mean_wait"]);
-    change.set("difference", group["mean_wait"].number() - found->second);
+  for (const GroupWaits& group : waits_by(key, changed)) {
+    const auto found = before.find(group.name);
+    if (found == before.end() || group.name.empty()) continue;
+    Datum& change = changes.emplace_back().set(key, group.name).set("jobs", group.jobs);
+    change.set("baseline", found->second).set("changed", group.mean_wait);
+    change.set("difference", group.mean_wait - found->second);
   }
   return changes;
 }
@@ -95,7 +94,7 @@ void add_differences(Page& page, std::span<const Source> sources) {
 
   std::vector<std::vector<Block>> charts(sources.size() - 1);
   for (const std::string_view key : {"user", "account", "size"}) {
-    const Datum before = metrics_by(key, baseline.jobs, {});
+    const std::vector<GroupWaits> before = waits_by(key, baseline.jobs);
     for (std::size_t run = 0; run < charts.size(); ++run) {
       Block chart = gains_chart(key, changes_by(key, before, sources[run + 1].jobs));
       if (!chart.is_empty()) charts[run].push_back(std::move(chart));

@@ -52,31 +52,30 @@ Block wait_distribution(std::span<const Schedule> schedules) {
   return bars;
 }
 
-/// `groups` has the result of `metrics_by` for each schedule.
-Block waits_by(std::string_view key, std::span<const Schedule> schedules, std::span<const Datum> groups) {
+/// `groups` has the result of `waits_by` for each schedule.
+Block group_waits_chart(std::string_view key, std::span<const Schedule> schedules, std::span<const std::vector<GroupWaits>> groups) {
   Block bars("bars", key == "size" ? "Mean wait by size of job" : fmt::format("Mean wait by {}", key));
   add_series(bars.column(label_of(key), Unit::text), schedules, Unit::duration).with("axis", "Mean wait");
-  std::vector<const Datum*> shown;
-  for (const Datum& group : groups.front().items()) shown.push_back(&group);
+  std::vector<const GroupWaits*> shown;
+  for (const GroupWaits& group : groups.front()) shown.push_back(&group);
   if (shown.size() < 2 ||
-      std::ranges::none_of(shown, [](const Datum* group) { return (*group)["mean_wait"].number() > 0; }))
+      std::ranges::none_of(shown, [](const GroupWaits* group) { return group->mean_wait > 0; }))
     return bars;
   if (key == "size") {
     bars.with("upright");
   } else {
     std::ranges::stable_sort(shown, std::greater(),
-                             [](const Datum* group) { return (*group)["core_seconds"].number(); });
+                             &GroupWaits::core_seconds);
     if (shown.size() > most_bars) {
       bars.note(fmt::format("The {} that used most, of {}.", most_bars, format_count(shown.size(), key)));
       shown.resize(most_bars);
     }
   }
-  for (const Datum* group : shown) {
-    const std::string& name = (*group)[key].text();
-    std::vector<Datum> cells{name.empty() ? "(none)" : name};
-    for (const Datum& side : groups) {
-      const auto same = std::ranges::find(side.items(), name, [&](const Datum& other) { return other[key].text(); });
-      cells.push_back(same == side.items().end() ? Datum() : (*same)["mean_wait"]);
+  for (const GroupWaits* group : shown) {
+    std::vector<Datum> cells{group->name.empty() ? "(none)" : group->name};
+    for (const std::vector<GroupWaits>& side : groups) {
+      const auto same = std::ranges::find(side, group->name, &GroupWaits::name);
+      cells.push_back(same == side.end() ? Datum() : same->mean_wait);
     }
     bars.row(std::move(cells));
   }
@@ -135,13 +134,13 @@ void add_timelines(Page& page, std::span<const Schedule> schedules, const TimeSt
 void add_waits(Page& page, std::span<const Schedule> schedules) {
   constexpr std::array<std::string_view, 4> keys{"size", "user", "queue", "account"};
   const std::size_t sides = schedules.size();
-  std::vector<Datum> groups(keys.size() * sides);
+  std::vector<std::vector<GroupWaits>> groups(keys.size() * sides);
   parallel_for(groups.size(),
-               [&](std::size_t i) { groups[i] = metrics_by(keys[i / sides], schedules[i % sides].runs, {}); });
+               [&](std::size_t i) { groups[i] = waits_by(keys[i / sides], schedules[i % sides].runs); });
   page.section("Who waits");
   page.add(wait_distribution(schedules));
   for (std::size_t key = 0; key < keys.size(); ++key)
-    page.add(waits_by(keys[key], schedules, std::span(groups).subspan(key * sides, sides)));
+    page.add(group_waits_chart(keys[key], schedules, std::span(groups).subspan(key * sides, sides)));
 }
 
 void add_fair_share(Page& page, const Source& source) {
@@ -153,11 +152,10 @@ void add_fair_share(Page& page, const Source& source) {
     }
     if (targets.empty()) continue;
     const auto everyone_else = targets.extract("");
-    const Datum groups = metrics_by(key, source.jobs, {});
     std::map<std::string, double> used;
-    for (const Datum& group : groups.items()) {
-      used[group[key].text()] = group["core_seconds"].number() / source.summary["core_seconds"].number();
-      if (everyone_else && !group[key].is_null()) targets.try_emplace(group[key].text(), everyone_else.mapped());
+    for (const GroupWaits& group : waits_by(key, source.jobs)) {
+      used[group.name] = group.core_seconds / source.summary["core_seconds"].number();
+      if (everyone_else && !group.name.empty()) targets.try_emplace(group.name, everyone_else.mapped());
     }
     std::vector<std::pair<std::string, double>> order(targets.begin(), targets.end());
     std::ranges::stable_sort(order, std::greater(),

@@ -94,6 +94,26 @@ void rename_as_edited(JobTable& baseline, const JobTable& changed) {
   }
 }
 
+/// A figure's means over pairs of runs.
+struct Change {
+  double baseline;
+  double changed;
+  double difference;
+  double noise;
+};
+
+/// `figure(side, run)` gives the figure of the baseline, as side 0, or of the changed scenario.
+Change change_of(std::size_t runs, const auto& figure) {
+  std::array<std::vector<double>, 3> samples;
+  for (std::size_t run = 0; run < runs; ++run) {
+    samples[0].push_back(figure(0, run));
+    samples[1].push_back(figure(1, run));
+    samples[2].push_back(samples[1].back() - samples[0].back());
+  }
+  const auto difference = mean_interval(samples[2]);
+  return {mean_interval(samples[0]).mean, mean_interval(samples[1]).mean, difference.mean, difference.half_width};
+}
+
 /// The mean of each figure, and of its difference, over pairs of records.
 Datum paired(const std::vector<const Datum*>& before, const std::vector<const Datum*>& after) {
   Datum baseline;
@@ -102,16 +122,13 @@ Datum paired(const std::vector<const Datum*>& before, const std::vector<const Da
   Datum noise;
   for (const std::string& key : before.front()->keys()) {
     if ((*before.front())[key].kind() != Datum::Kind::number || key == "origin") continue;
-    std::array<std::vector<double>, 3> samples;
-    for (std::size_t run = 0; run < before.size(); ++run) {
-      samples[0].push_back((*before[run])[key].number());
-      samples[1].push_back((*after[run])[key].number());
-      samples[2].push_back(samples[1].back() - samples[0].back());
-    }
-    baseline.set(key, mean_interval(samples[0]).mean);
-    changed.set(key, mean_interval(samples[1]).mean);
-    difference.set(key, mean_interval(samples[2]).mean);
-    noise.set(key, mean_interval(samples[2]).half_width);
+    const Change change = change_of(before.size(), [&](std::size_t side, std::size_t run) {
+      return (*(side == 0 ? before : after)[run])[key].number();
+    });
+    baseline.set(key, change.baseline);
+    changed.set(key, change.changed);
+    difference.set(key, change.difference);
+    noise.set(key, change.noise);
   }
   return Datum().set("baseline", baseline).set("changed", changed).set("difference", difference).set("noise", noise);
 }
@@ -146,12 +163,18 @@ class Comparison {
         .set("jitter", jitter_)
         .set("logged", first["logged"])
         .set("match", std::move(match).verdict());
-    for (const std::string_view key : groupings_) findings.set(fmt::format("by_{}", key), by(key));
+    for (std::size_t i = 0; i < groupings_.size(); ++i) findings.set(fmt::format("by_{}", groupings_[i]), by(i));
     return {std::move(pairs_[0][0].jobs), std::move(findings)};
   }
 
  private:
-  using Pair = std::array<Result, 2>;  ///< The baseline's and the changed one's, under one seed.
+  struct Side {
+    JobTable jobs;
+    Datum summary;
+    std::vector<std::vector<GroupWaits>> groups;  ///< For each grouping.
+  };
+
+  using Pair = std::array<Side, 2>;  ///< The baseline's and the changed one's, under one seed.
 
   Result simulate(std::size_t side, std::size_t later_seed) {
     Settings settings = scenarios_[side];
@@ -170,17 +193,20 @@ class Comparison {
 
   void simulate_pair(std::size_t seed) {
     Pair pair;
-    parallel_for(2, [&](std::size_t side) { pair[side] = simulate(side, seed); });
+    parallel_for(2, [&](std::size_t side) {
+      Result result = simulate(side, seed);
+      pair[side] = {std::move(result.jobs), std::move(result.summary)};
+    });
     if (edits_jobs_) rename_as_edited(pair[0].jobs, pair[1].jobs);
-    for (Result& result : pair) {
+    for (Side& result : pair) {
       result.summary.set("cut_at_limit", known_or(result.summary["adjusted"]["cut_at_limit"].number(), 0));
       // A job stays in the size that it asked for, whatever it is given.
       JobTable as_asked = result.jobs;
       as_asked.allocated_cores = {};
-      for (const std::string_view key : groupings_) result.summary.set(key, metrics_by(key, as_asked, {}));
+      for (const std::string_view key : groupings_) result.groups.push_back(waits_by(key, as_asked));
     }
-    pairs_[seed] = {Result{std::move(pair[0].jobs), std::move(pair[0].summary)},
-                    Result{{}, std::move(pair[1].summary)}};
+    pair[1].jobs = {};
+    pairs_[seed] = std::move(pair);
   }
 
   [[nodiscard]] std::vector<const Datum*> of_side(std::size_t side) const {
@@ -191,27 +217,32 @@ class Comparison {
   }
 
   /// The groups that have jobs in every run, from the one that gains most to the one that loses most.
-  [[nodiscard]] Datum by(std::string_view key) const {
-    std::map<std::string, std::array<std::vector<const Datum*>, 2>> groups;
-    for (const std::size_t side : {0, 1}) {
-      for (const Datum* summary : of_side(side)) {
-        for (const Datum& group : (*summary)[key].items()) {
-          if (!group["mean_wait"].is_null())
-            groups[group[key].is_null() ? "" : group[key].text()][side].push_back(&group);
+  [[nodiscard]] Datum by(std::size_t grouping) const {
+    std::map<std::string_view, std::array<std::vector<const GroupWaits*>, 2>> groups;
+    for (const Pair& pair : pairs_) {
+      for (const std::size_t side : {0, 1}) {
+        for (const GroupWaits& group : pair[side].groups[grouping]) {
+          if (std::isfinite(group.mean_wait)) groups[group.name][side].push_back(&group);
         }
       }
     }
-    std::vector<Datum> rows;
+    std::vector<std::pair<double, Datum>> rows;
     for (const auto& [name, sides] : groups) {
       if (sides[0].size() + sides[1].size() < 2 * pairs_.size()) continue;
-      const Datum figures = paired(sides[0], sides[1]);
-      Datum& row = rows.emplace_back().set(key, name.empty() ? Datum() : name).set("jobs", figures["baseline"]["jobs"]);
-      for (const std::string& part : figures.keys()) row.set(part, figures[part]["mean_wait"]);
-      row.set("baseline_p95", figures["baseline"]["p95_wait"]).set("changed_p95", figures["changed"]["p95_wait"]);
+      const auto change_in = [&, &runs = sides](double GroupWaits::* figure) {
+        return change_of(pairs_.size(), [&](std::size_t side, std::size_t run) { return runs[side][run]->*figure; });
+      };
+      const Change mean = change_in(&GroupWaits::mean_wait);
+      const Change p95 = change_in(&GroupWaits::p95_wait);
+      Datum row;
+      row.set(groupings_[grouping], name.empty() ? Datum() : name).set("jobs", change_in(&GroupWaits::jobs).baseline);
+      row.set("baseline", mean.baseline).set("changed", mean.changed).set("difference", mean.difference);
+      row.set("noise", mean.noise).set("baseline_p95", p95.baseline).set("changed_p95", p95.changed);
+      rows.emplace_back(mean.difference, std::move(row));
     }
-    std::ranges::stable_sort(rows, {}, [](const Datum& row) { return row["difference"].number(); });
+    std::ranges::stable_sort(rows, {}, &std::pair<double, Datum>::first);
     Datum list = Datum::list();
-    for (Datum& row : rows) list.push_back(std::move(row));
+    for (auto& [difference, row] : rows) list.push_back(std::move(row));
     return list;
   }
 
