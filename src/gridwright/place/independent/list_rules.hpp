@@ -14,7 +14,7 @@ enum class ListRule : std::uint8_t {
   sufferage,  ///< The one that would lose most on its second-best machine.
 };
 
-/// Quadratic in the number of tasks. Those that are left at the deadline go in their own order.
+/// Quadratic in the number of tasks, but for `min_min`. Those that are left at the deadline go in their own order.
 Assignment place_by_rule(const Matrix& times, ListRule rule, const Deadline& deadline);
 
 }  // namespace gridwright
