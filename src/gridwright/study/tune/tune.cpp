@@ -66,6 +66,7 @@ class Tuning {
                           input_paths(whole_, WithScenario::always));
     part_the_jobs();
     const Training training(runner_, goal_, split_, executor_);
+    check_test();
     const Findings findings = search(training);
     const Choice& best = findings.search.best.genes;
 
@@ -127,6 +128,17 @@ class Tuning {
     split_ = split_by_seed(request_.slices, request_.train < 1);
     if (split_.test)
       note("there are no earlier and later jobs to part, so the test is on other seeds than the training");
+  }
+
+  /// A scenario can suit the earlier jobs alone, as when an edit matches none of the later ones.
+  void check_test() const {
+    if (!split_.test) return;
+    try {
+      static_cast<void>(parted_.build({}, *split_.test));
+    } catch (const InputError& fault) {
+      throw InputError("the baseline fails on the later jobs, which are the test; --train moves the boundary, and "
+                       "--train 1 holds none back: {}", fault.what());
+    }
   }
 
   Findings search(const Training& training) {
