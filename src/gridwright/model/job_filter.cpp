@@ -2,7 +2,6 @@
 #include <array>
 
 #include <gridwright/core/error.hpp>
-#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/model/job_filter.hpp>
 #include <gridwright/model/window_bound.hpp>
@@ -77,12 +76,16 @@ JobFilter::Comparison JobFilter::parse_comparison(std::string_view text, const J
       comparison.numbers.push_back(parse_cell(column->type, unquoted(value), clock));
     }
   }
+  std::ranges::sort(comparison.numbers);
+  comparison.sorted_texts = comparison.texts;
+  std::ranges::sort(comparison.sorted_texts);
   return comparison;
 }
 
 bool JobFilter::Comparison::holds(const JobTable& jobs, Row row) const {
   const auto compare = [this](const auto& value, const auto& wanted, auto less) {
-    const bool is_listed = std::find(wanted.begin(), wanted.end(), value) != wanted.end();
+    const auto found = std::lower_bound(wanted.begin(), wanted.end(), value);
+    const bool is_listed = found != wanted.end() && *found == value;
     switch (relation) {
       case Relation::equal:
         return is_listed;
@@ -95,7 +98,7 @@ bool JobFilter::Comparison::holds(const JobTable& jobs, Row row) const {
         return less(wanted.front(), value) || (is_listed && relation == Relation::at_least);
     }
   };
-  if (column->is_textual()) return compare(column->text(jobs, row), texts, natural_less);
+  if (column->is_textual()) return compare(column->text(jobs, row), sorted_texts, natural_less);
   return compare(column->number(jobs, row), numbers, std::less());
 }
 
@@ -114,11 +117,13 @@ std::vector<std::string> JobFilter::unknown_names(const JobTable& jobs) const {
 
 void note_unknown_names(std::string_view column, const NameColumn& names, std::span<const std::string> wanted,
                         std::vector<std::string>& notices) {
+  constexpr std::size_t most_with_suggestions = 20;  // Each compares its name with all that there are.
   for (const std::string& name : wanted) {
     if (names.names().find(name)) continue;
-    std::string notice =
-        fmt::format("no job has the {} {}; {}", column, quote(name), suggest(name, names.names().all()));
-    if (!contains(notices, notice)) notices.push_back(std::move(notice));
+    std::string notice = fmt::format("no job has the {} {}", column, quote(name));
+    if (std::ranges::any_of(notices, [&](const std::string& earlier) { return earlier.starts_with(notice); })) continue;
+    if (notices.size() < most_with_suggestions) notice += "; " + suggest(name, names.names().all());
+    notices.push_back(std::move(notice));
   }
 }
 

@@ -29,7 +29,8 @@ class JobFilter {
     const JobColumn* column;
     Relation relation;
     std::vector<std::string> texts;
-    std::vector<double> numbers;
+    std::vector<std::string> sorted_texts;
+    std::vector<double> numbers;  ///< Sorted.
 
     [[nodiscard]] bool holds(const JobTable& jobs, Row row) const;
   };

@@ -1,7 +1,7 @@
 import { button, element } from "../dom";
 import type { Setting, Table } from "./api";
 import { control, idOf, labelledControl, plainText, remarkSlot } from "./controls";
-import { above, below, type Draft, type Field } from "./draft";
+import { above, below, type Draft, type Field, lastName } from "./draft";
 import { hasOwnPart, lookOf, repeatsTheTop, type Section, words } from "./layout";
 
 const entriesAtFirst = 30;
@@ -218,7 +218,7 @@ export class Forms {
       (entry, at) => at < entriesAtFirst || this.unfolded.has(key) || this.leadsToRevealed(entry),
     );
     const look = lookOf(setting, list);
-    const title = (entry: Field): string => `${look.noun} ${all.indexOf(entry) + 1}`;
+    const title = (entry: Field): string => `${look.noun} ${Number(lastName(entry)) + 1}`;
     const card = (entry: Field): HTMLElement =>
       element(
         "div",

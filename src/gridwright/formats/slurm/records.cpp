@@ -5,6 +5,15 @@
 #include <gridwright/formats/slurm/records.hpp>
 
 namespace gridwright::slurm {
+namespace {
+
+std::string key_of(Kind kind, std::string_view name, std::string_view account, std::string_view partition) {
+  std::string key(1, static_cast<char>(kind));
+  for (const std::string_view part : {name, account, partition}) key.append(part).append(1, '\n');
+  return key;
+}
+
+}  // namespace
 
 std::vector<Entry*> Record::take_all(std::string_view keys) const {
   std::vector<Entry*> found;
@@ -41,7 +50,7 @@ Record& Records::add(Kind kind, std::string_view name, const Place& place) {
 Record& Records::named(Kind kind, std::string_view name, const Place& place, std::string_view account,
                        std::string_view partition) {
   Record*& record =
-      by_name_[{kind, std::string(name), std::string(kind == Kind::user ? account : ""), std::string(partition)}];
+      by_name_[key_of(kind, name, kind == Kind::user ? account : "", partition)];
   if (record == nullptr) {
     record = &add(kind, name, place);
     record->account = account;
@@ -51,7 +60,7 @@ Record& Records::named(Kind kind, std::string_view name, const Place& place, std
 }
 
 bool Records::has(Kind kind, std::string_view name, std::string_view account, std::string_view partition) const {
-  return by_name_.contains({kind, std::string(name), std::string(account), std::string(partition)});
+  return by_name_.contains(key_of(kind, name, account, partition));
 }
 
 void Records::set(Record& record, std::string_view key, std::string_view value, const Place& place) {

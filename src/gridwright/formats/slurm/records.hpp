@@ -6,7 +6,7 @@
 #include <map>
 #include <string>
 #include <string_view>
-#include <tuple>
+#include <unordered_map>
 #include <vector>
 
 #include <gridwright/core/time.hpp>
@@ -142,7 +142,7 @@ class Records {
   std::map<Kind, std::deque<Record>> records_;
   std::map<Kind, std::deque<Record>> overrides_;
   std::map<Kind, Record> defaults_;
-  std::map<std::tuple<Kind, std::string, std::string, std::string>, Record*> by_name_;
+  std::unordered_map<std::string, Record*> by_name_;
 };
 
 }  // namespace gridwright::slurm

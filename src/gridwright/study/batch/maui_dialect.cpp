@@ -79,7 +79,9 @@ void mark_unused_credentials(const JobTable& jobs, const Cluster& cluster, std::
       if (name == default_name || used.find(name) || contains(cluster.default_names, name, &DefaultName::name))
         continue;
       setting.effect = Effect::irrelevant;
-      setting.remark = fmt::format("no job has this {}; {}", to_string(kind), suggest(name, used.all()));
+      // Only an option's remark is shown, and a file may have thousands of such lines.
+      if (setting.place.line == 0)
+        setting.remark = fmt::format("no job has this {}; {}", to_string(kind), suggest(name, used.all()));
     }
   }
 }

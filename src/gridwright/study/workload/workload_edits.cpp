@@ -73,9 +73,6 @@ void apply_edit(const Scope& edit, const Clock& clock, std::uint64_t seed, Time 
 
 void add_job(const Scope& entry, const Clock& clock, JobTable& jobs) {
   const auto row = static_cast<Row>(jobs.size());
-  for (Row other = 0; other < row; ++other) {
-    if (jobs.id[other] == entry.name()) throw entry.error("name", "the workload already has a job of this id");
-  }
   jobs.id.set(row, entry.name());
   jobs.cores.set(row, 1);
   assign_columns(entry, clock, {&row, 1}, jobs);
@@ -103,7 +100,14 @@ std::vector<Setting> edit_settings() {
 void edit_jobs(const Scope& workload, const Clock& clock, std::uint64_t seed, Time opening, JobTable& jobs,
                std::vector<std::string>& notices) {
   for (const Scope& edit : workload.entries("edit")) apply_edit(edit, clock, seed, opening, jobs, notices);
-  for (const Scope& entry : workload.entries("job")) add_job(entry, clock, jobs);
+  const std::vector<Scope> added = workload.entries("job");
+  Names ids;
+  for (const Scope& entry : added) ids.intern(entry.name());
+  for (Row row = 0; row < jobs.size() && !added.empty(); ++row) {
+    if (const NameId id = ids.find(jobs.id[row]).value_or(0); id != 0)
+      throw added[id - 1].error("name", "the workload already has a job of this id");
+  }
+  for (const Scope& entry : added) add_job(entry, clock, jobs);
 }
 
 void jitter_arrivals(JobTable& jobs, Seconds most, std::uint64_t seed, Time opening) {
