@@ -220,7 +220,8 @@ void bind_copy_request(py::module_& module) {
           "missing_bytes", [](const LentRequest& request) { return request->missing_bytes(); },
           "What must be deleted first; 0 or less if there is room.")
       .def_property_readonly(
-          "deletable", [](const LentRequest& request) { return request.files(request->store.replicas(), &Store::Replica::file); },
+          "deletable",
+          [](const LentRequest& request) { return request.files(request->store.replicas(), &Store::Replica::file); },
           "The copies that are neither masters nor in use, the least recently used first.")
       .def(
           "lowest",

@@ -141,6 +141,12 @@ def test_dependencies_and_eligible_times_hold_jobs_back(gridwright):
     assert (summary["max_wait"], summary["skipped"]) == (0, {"dependency_failed": 1, "dependency_never_met": 2})
 
 
+def test_a_large_array_waits_for_the_whole_of_another(gridwright):
+    rows = "".join(f"1_{i},0,{1 + i % 7},\n2_{i},0,1,afterok:1\n" for i in range(20_000))
+    _, jobs = gridwright.simulate(gridwright.write("in.csv", "id,submit,runtime,after\n" + rows), "--cores", 20_000)
+    assert {start for id, start in starts(jobs).items() if id.startswith("2_")} == {7}
+
+
 def generator(**values):
     return settings(**{f"workload__generator__g__{key}": value for key, value in values.items()})
 

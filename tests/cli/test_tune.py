@@ -109,6 +109,15 @@ def test_settings_that_lose_later_jobs_are_not_recommended(gridwright):
     assert tune(gridwright, *arguments, "--minimize", "cores", "--train", 1)["best"] == {"cores": 8}
 
 
+def test_an_edit_that_matches_no_later_job_is_refused_before_the_search(gridwright):
+    jobs = "".join(f"{100 * i},10,{'ann' if i < 10 else 'bob'}\n" for i in range(100))
+    edit = ("--set", "workload.edit.e.filter=user = ann", "--set", "workload.edit.e.cores=2")
+    log = gridwright.write("jobs.csv", f"submit,runtime,user\n{jobs}")
+    message = gridwright.error("tune", log, "--cores", 8, *edit, *SLOWDOWN, "--time", "1h")
+    assert "fails on the later jobs" in message
+    assert "matches no job" in message
+
+
 def test_no_reliable_gain_is_said_plainly(gridwright):
     arguments = (LOG, "--cores", 5000, *SLOWDOWN, *QUICK)
     result = tune(gridwright, *arguments)

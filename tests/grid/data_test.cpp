@@ -89,7 +89,8 @@ TEST(Replicas, AskAnOptimiserOfOnesOwnAndSparePinnedCopies) {
     engine.run();
     if (is_pinned) replicas.pin(1, 1);
     EXPECT_TRUE(replicas.make_room(1, 2));
-    EXPECT_THAT(replicas.store(1).replicas(), testing::ElementsAre(testing::Field(&Store::Replica::file, is_pinned ? 1 : 0)));
+    EXPECT_THAT(replicas.store(1).replicas(),
+                testing::ElementsAre(testing::Field(&Store::Replica::file, is_pinned ? 1 : 0)));
   }
 }
 

@@ -119,7 +119,8 @@ std::vector<GroupWaits> waits_by(std::string_view key, const JobTable& runs) {
   std::vector<GroupWaits> groups;
   measure_groups(runs, key, [&](const std::string& label, Totals totals) {
     Sample& waits = totals.waits;
-    groups.push_back({label, static_cast<double>(waits.count()), waits.mean(), waits.percentile(0.95), totals.core_seconds});
+    groups.push_back(
+        {label, static_cast<double>(waits.count()), waits.mean(), waits.percentile(0.95), totals.core_seconds});
   });
   return groups;
 }

@@ -68,7 +68,8 @@ class Backfill final : public PoolPolicy {
 
   std::optional<QueuePlace> place_of(Time now, Row job, Ticket ticket, std::size_t front) override {
     if constexpr (std::is_same_v<Queue, FifoQueue>) {
-      if (queue_.holds(ticket, job)) return QueuePlace{queue_[ticket], queue_.ahead_of(ticket), first_waiting(now, front)};
+      if (queue_.holds(ticket, job))
+        return QueuePlace{queue_[ticket], queue_.ahead_of(ticket), first_waiting(now, front)};
     }
     return PoolPolicy::place_of(now, job, ticket, front);
   }

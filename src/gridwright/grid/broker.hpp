@@ -91,7 +91,8 @@ class Broker final : public Sender {
   std::vector<Queue> queues_;
   std::size_t queued_ = 0;
   std::vector<std::uint32_t> to_serve_;
-  std::vector<std::uint32_t> changed_;  ///< Sites with news since the last plan, of a strategy that does not plan ahead.
+  std::vector<std::uint32_t>
+      changed_;  ///< Sites with news since the last plan, of a strategy that does not plan ahead.
   Slots<Flight> flights_;
 
   std::size_t submitted_ = 0;

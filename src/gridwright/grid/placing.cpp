@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 
 #include <gridwright/grid/placing.hpp>
 
@@ -22,28 +23,20 @@ bool are_jobs_alike(Plan& plan) {
 }  // namespace
 
 void fill_in_order(Plan& plan, std::span<const std::uint32_t> sites) {
+  const bool is_by_width = are_jobs_alike(plan);
+  std::map<std::int32_t, std::size_t> first_open;  // For jobs of each width, or of all.
   for (const JobNeed& need : plan.jobs()) {
-    while (!sites.empty() && plan.is_full(need, sites.front())) sites = sites.subspan(1);
-    for (const std::uint32_t site : sites) {
+    const std::int32_t width = is_by_width ? need.cores : 1;
+    const auto is_closed = [&](std::uint32_t site) {
+      return width > plan.offer(site).site->widest_job || plan.is_full(need, site, width);
+    };
+    std::size_t& first = first_open[width];
+    while (first < sites.size() && is_closed(sites[first])) ++first;
+    for (const std::uint32_t site : sites.subspan(first)) {
       if (plan.offer(site).cost(need) > plan.budget_left()) break;
       if (!plan.allows(need, site) || plan.finish(need, site) > plan.deadline()) continue;
       plan.assign(need, site);
       break;
-    }
-  }
-}
-
-void fill_cheapest_first(Plan& plan) {
-  const std::span<const std::uint32_t> sites = plan.cheapest_first();
-  if (sites.size() <= few_sites || !are_jobs_alike(plan)) return fill_in_order(plan, sites);
-  std::size_t first = 0;
-  for (const JobNeed& need : plan.jobs()) {
-    if (first < sites.size() && plan.is_full(need, sites[first])) ++first;
-    if (first == sites.size()) return;
-    if (plan.allows(need, sites[first]) && plan.finish(need, sites[first]) <= plan.deadline()) {
-      plan.assign(need, sites[first]);
-    } else if (const std::optional<std::size_t> place = cheapest_in_time(plan, need)) {
-      plan.assign(need, sites[*place]);
     }
   }
 }
@@ -55,9 +48,8 @@ bool suits_trees(Plan& plan) {
 std::optional<std::size_t> cheapest_in_time(Plan& plan, const JobNeed& need) {
   const std::size_t end = first_dearer(plan, need, 0, plan.budget_left());
   SiteTree& tree = plan.tree(SiteQuestion::cheapest);
-  const std::optional<std::uint32_t> site = tree.lowest(need, [&](const Outlook& at) {
-    return at.first_rank < end && at.finish(need) <= plan.deadline() ? 0 : forever;
-  });
+  const std::optional<std::uint32_t> site = tree.lowest(
+      need, [&](const Outlook& at) { return at.first_rank < end && at.finish(need) <= plan.deadline() ? 0 : forever; });
   return site ? std::optional(tree.rank_of(*site)) : std::nullopt;
 }
 
@@ -143,8 +135,7 @@ bool Race::assign(const JobNeed& need) {
   return winner != nullptr;
 }
 
-BudgetShares::BudgetShares(Plan& plan)
-    : plan_(&plan), speed_(plan.offer(0).site->speed) {
+BudgetShares::BudgetShares(Plan& plan) : plan_(&plan), speed_(plan.offer(0).site->speed) {
   for (const JobNeed& need : plan.jobs()) size_left_ += size(need);
 }
 

@@ -12,9 +12,6 @@ namespace gridwright {
 /// Gives each job, shortest first, to the first site in that order which can have it back by the deadline.
 void fill_in_order(Plan& plan, std::span<const std::uint32_t> sites);
 
-/// The same for `plan.cheapest_first()`, without passing by every full site for each job.
-void fill_cheapest_first(Plan& plan);
-
 /// Whether the plan has many sites and few jobs, all alike, so that its trees are the quickest way to place them.
 bool suits_trees(Plan& plan);
 

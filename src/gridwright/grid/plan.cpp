@@ -1,9 +1,9 @@
 #include <algorithm>
-#include <numeric>
 
 #include <fmt/core.h>
 
 #include <gridwright/core/error.hpp>
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/grid/plan.hpp>
 #include <gridwright/grid/site_tree.hpp>
@@ -60,8 +60,7 @@ void Plan::requote(std::uint32_t site) {
 std::span<const std::uint32_t> Plan::cheapest_first() {
   if (by_cost_.empty() && !needs_.empty()) {
     is_cost_by_work_ = needs_.front().work > 0;
-    by_cost_.resize(sites_.size());
-    std::iota(by_cost_.begin(), by_cost_.end(), 0);
+    by_cost_ = indices_below<std::uint32_t>(sites_.size());
     std::ranges::sort(by_cost_, {}, [&](std::uint32_t site) {
       const Offer& terms = offer(site);
       return std::pair(is_cost_by_work_ ? terms.price / terms.site->slowest : terms.price, site);
@@ -96,10 +95,10 @@ bool Plan::allows(const JobNeed& need, std::uint32_t site) {
   return !place.has_rules || !admits_ || admits_(need.job, site);
 }
 
-bool Plan::is_full(const JobNeed& need, std::uint32_t site) {
+bool Plan::is_full(const JobNeed& need, std::uint32_t site, std::int32_t cores) {
   const Prospect& prospect = current(site);
   const Offer& terms = prospect.offer;
-  return terms.cores == 0 || free_at(prospect, 1) + need.length(terms.site->speed) * terms.stretch > deadline_;
+  return terms.cores == 0 || free_at(prospect, cores) + need.length(terms.site->speed) * terms.stretch > deadline_;
 }
 
 void Plan::occupy(std::uint32_t site, std::int32_t cores, Seconds length) {

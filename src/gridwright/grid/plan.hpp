@@ -98,8 +98,9 @@ class Plan {
   /// Whether the site is up and able to run the job, at a cost that the budget still covers.
   [[nodiscard]] bool allows(const JobNeed& need, std::uint32_t site);
 
-  /// Whether the site has no time left before the deadline for any job that is as long as this one.
-  [[nodiscard]] bool is_full(const JobNeed& need, std::uint32_t site);
+  /// Whether the site has no time left before the deadline for any job that is as long as this one, and has
+  /// at least so many cores.
+  [[nodiscard]] bool is_full(const JobNeed& need, std::uint32_t site, std::int32_t cores = 1);
 
   /// `need` must be an item of `jobs()`. Throws InputError if it has a site already, or `allows` objects.
   void assign(const JobNeed& need, std::uint32_t site);

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <bit>
-#include <numeric>
 #include <utility>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/grid/site_tree.hpp>
 
 namespace gridwright {
@@ -55,8 +55,16 @@ Outlook SiteTree::outlook_of(std::uint32_t site, std::int32_t cores) {
   if (offer.cores <= 0) return {};
   const GridSite& place = *offer.site;
   const std::uint32_t rank = rank_of(site);
-  return {offer.load, offer.stretch,   plan_.free_at(site, cores), 1.0 * place.cores, place.speed,
-          offer.pace, offer.bandwidth, place.widest_job,           rank,              rank};
+  return {offer.load,
+          offer.stretch,
+          plan_.free_at(site, cores),
+          1.0 * place.cores,
+          place.speed,
+          offer.pace,
+          offer.bandwidth,
+          place.widest_job,
+          rank,
+          rank};
 }
 
 std::span<const std::uint32_t> SiteTree::sites_of(std::size_t leaf) const {
@@ -75,8 +83,7 @@ void SiteTree::build() {
     sites_ = inverse_of(ranks_);
   } else if (sites_.empty()) {
     // The more alike a group's sites are, the nearer its outlook is to that of its best.
-    sites_.resize(plan_.site_count());
-    std::iota(sites_.begin(), sites_.end(), 0);
+    sites_ = indices_below<std::uint32_t>(plan_.site_count());
     std::ranges::stable_sort(sites_, {}, [&](std::uint32_t site) {
       const GridSite& place = *plan_.offer(site).site;
       return std::pair(question_ == SiteQuestion::lowest ? place.cores : 0, place.speed);
@@ -85,7 +92,8 @@ void SiteTree::build() {
   positions_ = inverse_of(sites_);
   nodes_.resize(2 * std::bit_ceil(sites_.size() / sites_in_a_leaf + 1));
   for (std::size_t leaf = 0; leaf < leaves(); ++leaf) sum_up(leaf);
-  for (std::size_t node = leaves() - 1; node > 0; --node) (nodes_[node] = nodes_[2 * node]).include(nodes_[2 * node + 1]);
+  for (std::size_t node = leaves() - 1; node > 0; --node)
+    (nodes_[node] = nodes_[2 * node]).include(nodes_[2 * node + 1]);
   changes_seen_ = plan_.changes().size();
 }
 

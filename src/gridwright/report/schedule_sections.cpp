@@ -53,19 +53,18 @@ Block wait_distribution(std::span<const Schedule> schedules) {
 }
 
 /// `groups` has the result of `waits_by` for each schedule.
-Block group_waits_chart(std::string_view key, std::span<const Schedule> schedules, std::span<const std::vector<GroupWaits>> groups) {
+Block group_waits_chart(std::string_view key, std::span<const Schedule> schedules,
+                        std::span<const std::vector<GroupWaits>> groups) {
   Block bars("bars", key == "size" ? "Mean wait by size of job" : fmt::format("Mean wait by {}", key));
   add_series(bars.column(label_of(key), Unit::text), schedules, Unit::duration).with("axis", "Mean wait");
   std::vector<const GroupWaits*> shown;
   for (const GroupWaits& group : groups.front()) shown.push_back(&group);
-  if (shown.size() < 2 ||
-      std::ranges::none_of(shown, [](const GroupWaits* group) { return group->mean_wait > 0; }))
+  if (shown.size() < 2 || std::ranges::none_of(shown, [](const GroupWaits* group) { return group->mean_wait > 0; }))
     return bars;
   if (key == "size") {
     bars.with("upright");
   } else {
-    std::ranges::stable_sort(shown, std::greater(),
-                             &GroupWaits::core_seconds);
+    std::ranges::stable_sort(shown, std::greater(), &GroupWaits::core_seconds);
     if (shown.size() > most_bars) {
       bars.note(fmt::format("The {} that used most, of {}.", most_bars, format_count(shown.size(), key)));
       shown.resize(most_bars);
@@ -135,8 +134,7 @@ void add_waits(Page& page, std::span<const Schedule> schedules) {
   constexpr std::array<std::string_view, 4> keys{"size", "user", "queue", "account"};
   const std::size_t sides = schedules.size();
   std::vector<std::vector<GroupWaits>> groups(keys.size() * sides);
-  parallel_for(groups.size(),
-               [&](std::size_t i) { groups[i] = waits_by(keys[i / sides], schedules[i % sides].runs); });
+  parallel_for(groups.size(), [&](std::size_t i) { groups[i] = waits_by(keys[i / sides], schedules[i % sides].runs); });
   page.section("Who waits");
   page.add(wait_distribution(schedules));
   for (std::size_t key = 0; key < keys.size(); ++key)

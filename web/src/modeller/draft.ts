@@ -5,7 +5,7 @@ export type Field = string;
 
 export const below = (field: Field, name: string | number): Field => (field ? `${field}/${name}` : String(name));
 export const above = (field: Field): Field => field.slice(0, Math.max(0, field.lastIndexOf("/")));
-const lastName = (field: Field): string => field.slice(field.lastIndexOf("/") + 1);
+export const lastName = (field: Field): string => field.slice(field.lastIndexOf("/") + 1);
 
 /** The key of a field's declaration, such as `site.price`. */
 export const declaredKey = (field: Field): string => field.replace(/\/\d+/g, "").replaceAll("/", ".");

@@ -49,8 +49,7 @@ Record& Records::add(Kind kind, std::string_view name, const Place& place) {
 
 Record& Records::named(Kind kind, std::string_view name, const Place& place, std::string_view account,
                        std::string_view partition) {
-  Record*& record =
-      by_name_[key_of(kind, name, kind == Kind::user ? account : "", partition)];
+  Record*& record = by_name_[key_of(kind, name, kind == Kind::user ? account : "", partition)];
   if (record == nullptr) {
     record = &add(kind, name, place);
     record->account = account;

@@ -110,7 +110,8 @@ Seconds DataBroker::traversal_time(Row job, SiteId site, Seconds ceiling) {
   const Seconds run = known_or(jobs.runtime[job], jobs.work[job] / place.speed);
   const double rounds = std::max(report.load + jobs.cores_asked(job) - place.cores, 0.0) / place.cores;
   const auto whole = [&](Seconds transfer) {
-    return rules_.access == DataAccess::streamed ? (rounds + 1) * (run + transfer) : std::max(rounds * run, transfer) + run;
+    return rules_.access == DataAccess::streamed ? (rounds + 1) * (run + transfer)
+                                                 : std::max(rounds * run, transfer) + run;
   };
   if (whole(0) > ceiling) return whole(0);
   // The margin keeps a sum that was cut short from rounding to the ceiling.

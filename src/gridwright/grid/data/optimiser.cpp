@@ -31,7 +31,8 @@ Victims CopyRequest::lowest(const std::function<double(FileId)>& score) const {
 }
 
 Victims CopyRequest::unread_first(const std::function<double(const Store::Replica&)>& score) const {
-  return lowest_of(*this, [&](const Store::Replica& held) { return held.reads == 0 ? random.uniform() - 1 : score(held); });
+  return lowest_of(*this,
+                   [&](const Store::Replica& held) { return held.reads == 0 ? random.uniform() - 1 : score(held); });
 }
 
 Victims CopyRequest::least_recently_used() const {

@@ -12,7 +12,8 @@ class CostTime final : public Strategy {
   void place(Plan& plan) override {
     if (!suits_trees(plan)) return place_many(plan);
     for (const JobNeed& need : plan.jobs()) {
-      if (const std::optional<std::size_t> first = cheapest_in_time(plan, need)) tier_at(plan, *first).race.assign(need);
+      if (const std::optional<std::size_t> first = cheapest_in_time(plan, need))
+        tier_at(plan, *first).race.assign(need);
     }
   }
 

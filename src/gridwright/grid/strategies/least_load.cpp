@@ -9,7 +9,8 @@ class LeastLoad final : public Strategy {
  public:
   void place(Plan& plan) override {
     for (const JobNeed& need : plan.jobs()) {
-      assign_to_best(plan, need, [&](const Outlook& at) { return (at.load + need.cores) / (at.cores * at.speed * at.pace); });
+      assign_to_best(plan, need,
+                     [&](const Outlook& at) { return (at.load + need.cores) / (at.cores * at.speed * at.pace); });
     }
   }
 };

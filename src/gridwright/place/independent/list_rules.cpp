@@ -38,7 +38,8 @@ class ShortestTasks {
   ShortestTasks(const Matrix& times, const Deadline& deadline) : times_(times), is_taken_(times.rows()) {
     for (std::size_t machine = 0; machine < times.columns() && !deadline.passed(); ++machine) {
       std::vector<std::int32_t>& tasks = longest_first_.emplace_back(in_order(times.rows()));
-      std::ranges::sort(tasks, std::greater(), [&](std::int32_t task) { return std::pair(times[task][machine], task); });
+      std::ranges::sort(tasks, std::greater(),
+                        [&](std::int32_t task) { return std::pair(times[task][machine], task); });
     }
   }
 

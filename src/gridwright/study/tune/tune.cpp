@@ -136,8 +136,10 @@ class Tuning {
     try {
       static_cast<void>(parted_.build({}, *split_.test));
     } catch (const InputError& fault) {
-      throw InputError("the baseline fails on the later jobs, which are the test; --train moves the boundary, and "
-                       "--train 1 holds none back: {}", fault.what());
+      throw InputError(
+          "the baseline fails on the later jobs, which are the test; --train moves the boundary, and "
+          "--train 1 holds none back: {}",
+          fault.what());
     }
   }
 
