@@ -87,7 +87,7 @@ void FifoQueue::set_aside(Ticket ticket) {
 }
 
 void FifoQueue::take_back() {
-  for (const Ticket ticket : aside_) show_as(ticket, (*this)[ticket].estimate);
+  for (const Ticket ticket : aside_) show(ticket);
   aside_.clear();
 }
 

@@ -31,7 +31,7 @@ std::optional<HoldId> ClusterState::plan_earliest(JobId id, Time before) {
   return availability.plan(id, job, job.placement, {start, start + job.estimate});
 }
 
-std::vector<JobId> ClusterState::victims_for(JobId id, std::span<const JobId> candidates, Level level) {
+std::vector<JobId> ClusterState::victims_among(JobId id, Level level, std::span<const JobId> candidates) {
   ClusterJob& job = jobs[id];
   const auto could_help = [&](const Share& share) {
     if (share.tasks == 0) return !job.demand.licenses.empty();

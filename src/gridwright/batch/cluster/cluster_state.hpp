@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <gridwright/batch/cluster/node_search.hpp>
@@ -44,8 +46,17 @@ struct ClusterState {
   std::optional<HoldId> plan_earliest(JobId id, Time before = Time::never());
 
   /// The running jobs that must go for this one to start now, on the `placement` that this leaves in it. They are taken
-  /// from `candidates` in order. None if not even all of them would do.
-  std::vector<JobId> victims_for(JobId id, std::span<const JobId> candidates, Level level);
+  /// from those that `may_be_stopped(job)`, the lowest `rank_of(job)` first. None if not even all of them would do.
+  template <class Predicate, class Rank>
+  std::vector<JobId> victims_for(JobId id, Level level, Predicate may_be_stopped, Rank rank_of) {
+    std::vector<JobId> candidates;
+    for (const Availability::End& end : availability.run_ends()) {
+      if (const JobId other = availability[end.hold].job; may_be_stopped(other)) candidates.push_back(other);
+    }
+    // Of equals, the last to arrive goes first.
+    std::ranges::sort(candidates, {}, [&](JobId other) { return std::pair(rank_of(other), ~jobs[other].arrival); });
+    return victims_among(id, level, candidates);
+  }
 
   /// What keeps a job off the nodes, given the plans that stand: a limit, resources, licences, a reservation or a plan.
   /// The cause is empty if nothing does.
@@ -58,6 +69,9 @@ struct ClusterState {
   NodeSearch search;
   Throttles throttles;
   Slots<ClusterJob> jobs;
+
+ private:
+  std::vector<JobId> victims_among(JobId id, Level level, std::span<const JobId> candidates);
 };
 
 }  // namespace gridwright

@@ -60,6 +60,7 @@ Time NodeSearch::earliest(const ClusterJob& job, Time now, Placement& placement,
   std::int64_t tasks = 0;
   std::int32_t nodes = 0;
   tasks_by_node_.assign(access_.size(), 0);
+  (counted_ = eligible).clear();
   const auto recount = [&](NodeId node) {
     if (node >= access_.size() || !eligible.contains(node) || !availability_.usable().contains(node)) return;
     const Resources room = availability_.free_during(node, {start, start + job.estimate}, Time::dawn(),
@@ -69,23 +70,24 @@ Time NodeSearch::earliest(const ClusterJob& job, Time now, Placement& placement,
     tasks += here - tasks_by_node_[node];
     nodes += (here > 0 ? 1 : 0) - (tasks_by_node_[node] > 0 ? 1 : 0);
     tasks_by_node_[node] = here;
+    counted_.set(node, here > 0);
   };
   eligible.for_each(recount);
+  const auto suffice = [&] { return tasks >= group.tasks && nodes >= group.nodes; };
 
   Ends ends(availability_, start);
   Time last_end = std::max(start, closures_.steady_from());
   while (true) {
     const Time next_end = ends.next();
     if (next_end < Time::never()) last_end = std::max(last_end, next_end);
-    const bool could_fit = tasks >= group.tasks && nodes >= group.nodes;
-    start = could_fit ? std::min(next_end, closures_.next_opening(start)) : next_end;
+    start = suffice() ? std::min(next_end, closures_.next_opening(start)) : next_end;
     if (start >= before || start > last_end + week + day) return Time::never();
     ends.pass(start, [&](HoldId hold) {
       for (const Share& share : availability_[hold].placement) recount(share.node);
     });
-    if (tasks < group.tasks || nodes < group.nodes) continue;
-    if (place(job, start, now, placement)) return start;
-    if (!availability_.plan_ends().empty()) eligible.for_each(recount);
+    // A later start may reach into plans that an earlier one did not.
+    if (suffice() && !availability_.plan_ends().empty()) counted_.for_each(recount);
+    if (suffice() && place(job, start, now, placement)) return start;
   }
 }
 

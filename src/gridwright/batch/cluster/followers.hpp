@@ -58,15 +58,29 @@ class Followers {
   [[nodiscard]] JobId leader_of(JobId hidden) const { return links_[hidden].leader; }
   [[nodiscard]] bool leads(JobId id) const { return id < links_.size() && links_[id].first != none; }
 
-  /// Calls `reveal(follower)` for those directly behind a job in sight. They keep their own followers.
+  /// Asks `is_released(follower)` of those directly behind a job. The ones that go keep their own followers.
+  template <class Predicate>
+  void release_if(JobId leader, Predicate is_released) {
+    if (!leads(leader)) return;
+    for (JobId* link = &links_[leader].first; *link != none;) {
+      Links& follower = links_[*link];
+      if (is_released(*link)) {
+        follower.leader = none;
+        *link = follower.next;
+        --hidden_;
+      } else {
+        link = &follower.next;
+      }
+    }
+  }
+
+  /// Calls `reveal(follower)` for all those directly behind a job, and releases them.
   template <class Reveal>
   void release(JobId leader, Reveal reveal) {
-    if (!leads(leader)) return;
-    for (JobId id = std::exchange(links_[leader].first, none); id != none; id = links_[id].next) {
-      links_[id].leader = none;
-      --hidden_;
+    release_if(leader, [&](JobId id) {
       reveal(id);
-    }
+      return true;
+    });
   }
 
   /// The jobs to release, in this order, for a job to be in sight and lead none.

@@ -173,16 +173,11 @@ class NodeBackfill final : public ClusterPolicy {
   bool preempt_for(JobId id) {
     const Qos* qos = state_.jobs[id].identity->qos;
     if (qos == nullptr || qos->preempts.empty()) return false;
-    std::vector<JobId> candidates;
-    for (const Availability::End& end : state_.availability.run_ends()) {
-      const JobId other = state_.availability[end.hold].job;
-      if (contains(qos->preempts, state_.jobs[other].identity->names[Credential::qos])) candidates.push_back(other);
-    }
     // The youngest lose the least.
-    std::ranges::sort(candidates, std::greater(), [this](JobId other) {
-      return std::pair(state_.jobs[other].start.seconds(), state_.jobs[other].arrival);
-    });
-    const std::vector<JobId> victims = state_.victims_for(id, candidates, Level::soft);
+    const std::vector<JobId> victims = state_.victims_for(
+        id, Level::soft,
+        [&](JobId other) { return contains(qos->preempts, state_.jobs[other].identity->names[Credential::qos]); },
+        [this](JobId other) { return -state_.jobs[other].start.seconds(); });
     for (const JobId victim : victims) dispatcher_.preempt(victim, rules_.preemption);
     if (!victims.empty()) misfits_.clear();
     return !victims.empty();
@@ -226,23 +221,65 @@ class NodeBackfill final : public ClusterPolicy {
     remove_started();
   }
 
-  /// The queue finds the jobs for which there are cores enough; the nodes have the last word.
   void backfill() {
-    for (describe_room(); room_.steps.back().cores > 0 && queue_.has_job_within(room_.steps.back().cores);) {
+    constexpr std::size_t many = 24;
+    JobsByShape* const by_shape = std::exchange(misses_, 0) > many ? pruning_.in_sight() : nullptr;
+    describe_room();
+    by_shape != nullptr ? backfill_by_shape(*by_shape) : backfill_by_cores();
+    pruning_.passed_over(misses_);
+  }
+
+  /// The queue finds the jobs for which there are cores enough; the nodes have the last word.
+  void backfill_by_cores() {
+    while (room_.steps.back().cores > 0 && queue_.has_job_within(room_.steps.back().cores)) {
       const Ticket ticket = queue_.next_that_fits(room_, state_.now(), rules_.backfill_order);
       if (ticket == no_ticket) break;
-      const JobId id = queue_[ticket].job;
-      if (fits(id, Level::soft)) {
-        start(id);
-        remove_started();
-        describe_room();
-      } else {
-        if (!state_.jobs[id].identity->throttles.empty()) keep_for_later(id);
-        pruning_.passed_over();
-        queue_.set_aside(ticket);
-      }
+      if (!try_to_backfill(queue_[ticket].job)) queue_.set_aside(ticket);
     }
     queue_.take_back();
+  }
+
+  /// Where cores say little, as when memory binds: if the shortest job of a shape finds no nodes, none does.
+  void backfill_by_shape(JobsByShape& jobs) {
+    const Time now = state_.now();
+    const auto has_room = [&](JobId id) {
+      return room_.admits(state_.jobs[id].demand.cores, now + state_.jobs[id].estimate);
+    };
+    const auto comes_later = [&](JobId a, JobId b) {
+      const ClusterJob& one = state_.jobs[a];
+      const ClusterJob& other = state_.jobs[b];
+      if (rules_.backfill_order == BackfillOrder::shortest && one.estimate != other.estimate)
+        return one.estimate > other.estimate;
+      return queue_.precedes(other.ticket, one.ticket, now);
+    };
+    std::vector<JobId>& hopefuls = jobs.select([&](JobId shortest, std::size_t count) {
+      if (!has_room(shortest)) return false;
+      const bool may_fit = misfits_.place_now(shortest, Level::hard) != Fit::no_nodes;
+      misses_ += may_fit ? 0 : count;
+      return may_fit;
+    });
+    std::ranges::make_heap(hopefuls, comes_later);
+    for (std::size_t revealed = 0; !hopefuls.empty() && room_.steps.back().cores > 0;) {
+      std::ranges::pop_heap(hopefuls, comes_later);
+      if (has_room(hopefuls.back())) try_to_backfill(hopefuls.back());
+      hopefuls.pop_back();
+      for (; revealed < jobs.added().size(); ++revealed) {
+        hopefuls.push_back(jobs.added()[revealed]);
+        std::ranges::push_heap(hopefuls, comes_later);
+      }
+    }
+  }
+
+  bool try_to_backfill(JobId id) {
+    if (!fits(id, Level::soft)) {
+      if (!state_.jobs[id].identity->throttles.empty()) keep_for_later(id);
+      ++misses_;
+      return false;
+    }
+    start(id);
+    remove_started();
+    describe_room();
+    return true;
   }
 
   void describe_room() {
@@ -297,6 +334,7 @@ class NodeBackfill final : public ClusterPolicy {
   std::vector<Ticket> started_;
   std::vector<JobId> above_soft_limit_;
   std::vector<HoldId> plans_;  ///< By job, under conservative backfilling.
+  std::size_t misses_ = 0;     ///< Jobs that had cores in the last backfill, and did not start.
   bool has_new_room_ = false;
   bool plans_stand_ = false;  ///< Under EASY: since they were made, jobs have only joined the back of the queue.
 };

@@ -87,6 +87,7 @@ class NodeSearch {
   std::vector<Preference> preferences_;
   std::vector<NodeCandidate> gathered_;
   std::vector<std::int32_t> tasks_by_node_;
+  NodeSet counted_;  ///< Those that have some.
 };
 
 }  // namespace gridwright

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <gridwright/batch/cluster/followers.hpp>
+#include <gridwright/batch/cluster/jobs_by_shape.hpp>
 #include <gridwright/batch/cluster/site_priority.hpp>
 #include <gridwright/batch/pool_policy.hpp>
 
@@ -21,13 +22,13 @@ class QueuePruning {
 
   void pushed(JobId id) {
     if (!is_possible_) return;
-    slots_.resize(state_.jobs.all().size());
-    slots_[id].order = pushes_++;
-    list(id);
+    orders_.resize(state_.jobs.all().size());
+    orders_[id] = pushes_++;
+    in_sight_.add(id);
   }
 
-  /// A job in sight was tried, and did not start.
-  void passed_over() { followers_.note_work(1); }
+  /// Jobs in sight were looked at, and did not start.
+  void passed_over(std::size_t jobs = 1) { followers_.note_work(jobs); }
 
   /// Call between passes.
   void hide_followers(bool bonuses_are_fresh) {
@@ -41,10 +42,15 @@ class QueuePruning {
       followers_.hide(candidates, in_sight,
                       [this](JobId leader, JobId follower) { return can_lead(leader, follower); });
       for (const Followers::Candidate& job : candidates) {
-        if (followers_.is_hidden(job.id)) queue_.hide(ticket(job.id));
+        if (!followers_.is_hidden(job.id)) continue;
+        queue_.hide(ticket(job.id));
+        in_sight_.remove(job.id);
       }
     }
   }
+
+  /// Null if the rules let no job be hidden.
+  [[nodiscard]] JobsByShape* in_sight() { return is_possible_ ? &in_sight_ : nullptr; }
 
   [[nodiscard]] bool leads(JobId id) const { return followers_.leads(id); }
 
@@ -54,7 +60,7 @@ class QueuePruning {
       followers_.release(leader, [&](JobId id) {
         inherit_bonus(leader, id);
         queue_.show(ticket(id));
-        list(id);
+        in_sight_.add(id);
       });
     }
   }
@@ -85,11 +91,6 @@ class QueuePruning {
  private:
   static constexpr bool can_hide = requires(Queue queue) { queue.hide(Ticket()); };
 
-  struct Slot {
-    std::uint64_t order = 0;
-    bool is_listed = false;
-  };
-
   /// Waiting must never lower a priority, and no preemption may make room for a job that was passed over.
   [[nodiscard]] bool is_possible() const {
     const Cluster& cluster = state_.cluster;
@@ -105,21 +106,16 @@ class QueuePruning {
     return state_.jobs[id].status == ClusterJob::Status::waiting && !followers_.is_hidden(id);
   }
 
-  void list(JobId id) {
-    if (!std::exchange(slots_[id].is_listed, true)) listed_.push_back(id);
-  }
-
   std::vector<Followers::Candidate> list_candidates() {
     const PriorityWeights& weights = rules_.priority;
-    std::erase_if(listed_, [this](JobId id) { return !(slots_[id].is_listed = is_in_sight(id)); });
     std::vector<Followers::Candidate> candidates;
-    for (const JobId id : listed_) {
+    for (const JobId id : in_sight_.select([](JobId /*shortest*/, std::size_t /*count*/) { return true; })) {
       const ClusterJob& job = state_.jobs[id];
       const ShapeId shape = shapes_.of(id);
       const bool length_helps = weights.limit_hours + weights.core_hours * job.demand.cores > 0;
       if (shape == shapeless) continue;
       candidates.push_back(
-          {{shape, names_matter_ ? job.identity->index : 0, length_helps ? job.estimate : 0}, slots_[id].order, id});
+          {{shape, names_matter_ ? job.identity->index : 0, length_helps ? job.estimate : 0}, orders_[id], id});
     }
     return candidates;
   }
@@ -142,8 +138,8 @@ class QueuePruning {
   bool names_matter_ =
       SitePriority::matters(rules_, state_.cluster) || !state_.cluster.limits.empty() || !state_.cluster.qos.empty();
   Followers followers_;
-  std::vector<Slot> slots_;    ///< By job.
-  std::vector<JobId> listed_;  ///< All jobs in sight, and some that no longer are.
+  JobsByShape in_sight_{state_, shapes_};
+  std::vector<std::uint64_t> orders_;  ///< By job.
   std::uint64_t pushes_ = 0;
 };
 

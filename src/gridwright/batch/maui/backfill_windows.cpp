@@ -69,12 +69,8 @@ void BackfillWindows::fill_window(const Starter& start) {
   const auto could_start = [&](const Entry& entry) {
     return entry.cores <= free_cores_ && state_.place_now(entry.id, level_, &window_);
   };
-  const auto is_still_to_come = [&](Entry& entry) {
-    if (is_tried_before(&entry, candidates_[turn])) return false;
-    add_candidate(entry, turn);
-    return true;
-  };
-  Doubts doubts(state_, queue_, length_, could_start, is_still_to_come);
+  const auto has_passed = [&](const Entry& entry) { return is_tried_before(&entry, candidates_[turn]); };
+  Doubts doubts(state_, queue_, length_, could_start, has_passed, [&](Entry& entry) { add_candidate(entry, turn); });
   for (; turn < candidates_.size() && free_cores_ > 0; ++turn) {
     Entry& entry = *candidates_[turn];
     const Fit fit = entry.cores <= free_cores_ ? misfits_.place_now(entry.id, level_, &window_) : Fit::no_nodes;

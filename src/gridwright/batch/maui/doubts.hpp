@@ -12,13 +12,19 @@ namespace gridwright::maui {
 /// they would be offered other nodes, or a preemption has made room meanwhile. The followers stay hidden for as long as
 /// a job of that shape would be passed over whatever its length.
 ///
-/// `could_act(entry)` tells whether a job would not be passed over if its turn were now, and `is_still_to_come(entry)`
-/// is asked once about each job that is revealed.
-template <class CouldAct, class IsStillToCome>
+/// `could_act(entry)` tells whether a job would not be passed over if its turn were now, and `has_passed(entry)`
+/// whether its turn is over. `take_in(entry)` is called for each job that is revealed in time for its turn.
+template <class CouldAct, class HasPassed, class TakeIn>
 class Doubts {
  public:
-  Doubts(ClusterState& state, IdleQueue& queue, Seconds longest, CouldAct could_act, IsStillToCome is_still_to_come)
-      : state_(state), queue_(queue), longest_(longest), could_act_(could_act), is_still_to_come_(is_still_to_come) {}
+  Doubts(ClusterState& state, IdleQueue& queue, Seconds longest, CouldAct could_act, HasPassed has_passed,
+         TakeIn take_in)
+      : state_(state),
+        queue_(queue),
+        longest_(longest),
+        could_act_(could_act),
+        has_passed_(has_passed),
+        take_in_(take_in) {}
 
   void add(Entry& leader) {
     if (queue_.leads(leader) && !settle(leader)) leaders_.push_back(&leader);
@@ -33,11 +39,10 @@ class Doubts {
   bool settle(Entry& leader) {
     if (!could_act_at_some_length(leader)) return false;
     for (std::vector<Entry*> passed{&leader}; !passed.empty();) {
-      Entry& last = *passed.back();
+      const Entry& last = *passed.back();
       passed.pop_back();
-      for (Entry* follower : queue_.reveal_followers(last)) {
-        if (!is_still_to_come_(*follower)) passed.push_back(follower);
-      }
+      for (Entry* follower : queue_.reveal_followers_to_come(last, has_passed_))
+        has_passed_(*follower) ? passed.push_back(follower) : take_in_(*follower);
     }
     return true;
   }
@@ -60,7 +65,8 @@ class Doubts {
   IdleQueue& queue_;
   Seconds longest_;  ///< Of the jobs that the walk takes in.
   CouldAct could_act_;
-  IsStillToCome is_still_to_come_;
+  HasPassed has_passed_;
+  TakeIn take_in_;
   std::vector<Entry*> leaders_;
 };
 

@@ -57,7 +57,9 @@ FollowerRules::FollowerRules(const Rules& rules, const ClusterState& state, cons
 std::optional<Followers::Candidate> FollowerRules::candidate(const Entry& entry, std::size_t rank) const {
   const ShapeId shape = shapes_.of(entry.id);
   if (entry.is_reserved || entry.deferrals > 0 || shape == shapeless || state_.jobs[entry.id].staging > 0) return {};
-  return {{{shape, names_matter_ ? entry.identity : 0, limit_matters_ ? entry.limit : 0}, rank, entry.id}};
+  return {{{shape, names_matter_ ? entry.identity : 0, limit_matters_ ? entry.limit : 0},
+           leads_last_ ? rank : entry.arrival,
+           entry.id}};
 }
 
 /// A job's time in the queue drops by an interval once it begins to lag.

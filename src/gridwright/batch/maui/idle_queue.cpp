@@ -130,6 +130,28 @@ std::span<Entry* const> IdleQueue::reveal_followers(Entry& leader) {
   joined_.clear();
   unchain(leader, joined_);
   priority_.update(joined_, state_.now());
+  return rank_joined();
+}
+
+std::span<Entry* const> IdleQueue::reveal_followers_to_come(const Entry& leader,
+                                                            const std::function<bool(const Entry&)>& has_passed) {
+  joined_.clear();
+  for (std::vector<const Entry*> passed{&leader}; !passed.empty();) {
+    const Entry& last = *passed.back();
+    passed.pop_back();
+    followers_.release_if(last.id, [&](JobId id) {
+      Entry* const follower = &by_job_[id];
+      follower_rules_.catch_up(*follower, last);
+      priority_.update({&follower, 1}, state_.now());
+      const bool stays = has_passed(*follower);
+      stays ? passed.push_back(follower) : joined_.push_back(follower);
+      return !stays;
+    });
+  }
+  return rank_joined();
+}
+
+std::span<Entry* const> IdleQueue::rank_joined() {
   reveal_overtakers(joined_);
   for (Entry* entry : joined_) entries_.insert(std::ranges::upper_bound(entries_, entry, outranks), entry);
   return joined_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -36,6 +37,10 @@ class IdleQueue {
   /// hidden behind it, and returns them until the next call; they all go after it in `entries`.
   std::span<Entry* const> reveal_followers(Entry& leader);
 
+  /// The same for the first jobs behind the leader whose turn is still to come, however far behind it they are.
+  std::span<Entry* const> reveal_followers_to_come(const Entry& leader,
+                                                   const std::function<bool(const Entry&)>& has_passed);
+
   /// In the order of the last ranking, without the jobs that follow another.
   [[nodiscard]] const std::vector<Entry*>& entries() const { return entries_; }
 
@@ -51,6 +56,7 @@ class IdleQueue {
   void hide_followers();
   void unchain(Entry& leader, std::vector<Entry*>& followers);
   void reveal_overtakers(std::vector<Entry*>& ranked);
+  std::span<Entry* const> rank_joined();
   void single_out(JobId id);
 
   const Rules& rules_;

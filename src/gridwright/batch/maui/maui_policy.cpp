@@ -136,7 +136,8 @@ class Scheduler final : public ClusterPolicy {
       return preemptions_.is_preemptor(priority_.standing(entry)) || !state_.only_limits_forbid(entry.id) ||
              state_.placement_keeps_limits(entry.id, Level::soft);
     };
-    Doubts doubts(state_, queue_, forever, could_act, [&](const Entry& entry) { return outranks(turn, &entry); });
+    const auto has_passed = [&](const Entry& entry) { return outranks(&entry, turn); };
+    Doubts doubts(state_, queue_, forever, could_act, has_passed, [](const Entry& /*already_ranked*/) {});
     for (std::size_t rank = 0; rank < entries_.size(); ++rank) {
       Entry& entry = *(turn = entries_[rank]);
       if (entry.list == List::gone) continue;

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include <gridwright/batch/maui/preemptions.hpp>
 
 namespace gridwright::maui {
@@ -13,15 +11,10 @@ void Preemptions::note_start(const Entry& entry, const Standing& standing, bool 
 
 bool Preemptions::make_room_for(const Entry& entry, const Standing& standing) {
   if (!is_preemptor(standing)) return false;
-  std::vector<JobId> candidates;
-  for (const Availability::End& end : state_.availability.run_ends()) {
-    const JobId other = state_.availability[end.hold].job;
-    if (runs_[other].may_be_stopped && runs_[other].priority <= entry.priority) candidates.push_back(other);
-  }
-  std::ranges::sort(candidates, {}, [this](JobId other) {
-    return std::pair(runs_[other].priority / state_.jobs[other].held_cores, ~state_.jobs[other].arrival);
-  });
-  const std::vector<JobId> victims = state_.victims_for(entry.id, candidates, Level::soft);
+  const std::vector<JobId> victims = state_.victims_for(
+      entry.id, Level::soft,
+      [&](JobId other) { return runs_[other].may_be_stopped && runs_[other].priority <= entry.priority; },
+      [this](JobId other) { return runs_[other].priority / state_.jobs[other].held_cores; });
   for (const JobId victim : victims) dispatcher_.preempt(victim, rules_.preemption);
   return !victims.empty();
 }

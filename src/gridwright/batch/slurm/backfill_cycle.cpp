@@ -160,18 +160,20 @@ std::size_t BackfillCycle::run() {
     if (fits(*tested_[position])) hopefuls_.push_back(position);
   }
   if (hopefuls_.empty() || repeats_last_cycle()) return 0;
-  const auto length_of = [this](std::size_t position) { return state_.jobs[tested_[position]->id].estimate; };
-  std::ranges::sort(by_length_ = hopefuls_, {}, length_of);
+  by_length_.clear();
+  for (const std::size_t position : hopefuls_)
+    by_length_.push_back({state_.jobs[tested_[position]->id].estimate, position});
+  std::ranges::sort(by_length_, {}, &Hopeful::length);
 
   std::size_t starts = 0;
   for (std::size_t position = 0; rules_.most_starts == 0 || std::cmp_less(starts, rules_.most_starts); ++position) {
-    for (std::vector<std::size_t>* list : {&hopefuls_, &by_length_}) {
-      while (!list->empty() && (list->back() < position || !fits(*tested_[list->back()]))) list->pop_back();
-      if (list->empty()) return starts;
-    }
+    const auto is_out = [&](std::size_t hopeful) { return hopeful < position || !fits(*tested_[hopeful]); };
+    while (!hopefuls_.empty() && is_out(hopefuls_.back())) hopefuls_.pop_back();
+    while (!hopefuls_.empty() && !by_length_.empty() && is_out(by_length_.back().position)) by_length_.pop_back();
+    if (hopefuls_.empty() || by_length_.empty()) return starts;
     QueueEntry& entry = *tested_[position];
     if (starts > 0 && state_.limit_on(entry.id, Level::hard) != nullptr) continue;
-    const Time horizon = state_.now() + length_of(by_length_.back()) + rules_.resolution;
+    const Time horizon = state_.now() + by_length_.back().length + rules_.resolution;
     if (try_to_start(entry)) {
       ++starts;
     } else if (queue_.may_reserve(entry) && !priority_.standing(entry).qos->never_reserves) {

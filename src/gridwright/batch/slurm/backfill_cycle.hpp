@@ -36,6 +36,11 @@ class BackfillCycle {
     Time clear_until;         ///< Neither it nor any before it is still to be planned before this.
   };
 
+  struct Hopeful {
+    Seconds length;
+    std::size_t position;
+  };
+
   void begin();
   void choose_jobs();
   bool repeats_last_cycle();
@@ -60,8 +65,8 @@ class BackfillCycle {
   std::uint64_t cycle_ = 0;
   std::uint64_t revision_ = 0;  ///< Rises whenever what is free now may have shrunk.
   std::vector<QueueEntry*> tested_;
-  std::vector<std::size_t> hopefuls_;   ///< Positions in `tested_` of jobs that may yet start.
-  std::vector<std::size_t> by_length_;  ///< The same, the longest last.
+  std::vector<std::size_t> hopefuls_;  ///< Positions in `tested_` of jobs that may yet start.
+  std::vector<Hopeful> by_length_;     ///< The same, the longest last.
   std::vector<Blocked> blocked_;
   std::vector<std::size_t> question_;
   std::vector<std::size_t> last_question_;

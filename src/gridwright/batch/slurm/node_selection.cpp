@@ -81,6 +81,7 @@ void BestFit::for_each_run(const Words& words, Visitor visit) const {
   std::uint64_t carry = 0;
   for (NodeId word = 0; word < words.size(); ++word) {
     const std::uint64_t members = words[word];
+    if ((members | carry) == 0) continue;
     const std::uint64_t after_members = members << 1 | std::exchange(carry, members >> 63);
     const std::uint64_t joined = members & after_members & ~unlike_previous_.words()[word];
     std::uint64_t starts = members ^ joined;

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <tuple>
 #include <utility>
 
 #include <gridwright/batch/slurm/queue.hpp>
@@ -185,19 +184,14 @@ bool Queue::is_preemptor(const ClusterJob& job) const {
 std::vector<JobId> Queue::victims_for(JobId id) {
   const ClusterJob& job = state_.jobs[id];
   if (!is_preemptor(job)) return {};
-  std::vector<JobId> candidates;
-  for (const Availability::End& end : state_.availability.run_ends()) {
-    const JobId other = state_.availability[end.hold].job;
-    if (may_preempt(job, state_.jobs[other])) candidates.push_back(other);
-  }
-  std::ranges::sort(candidates, {}, [this](JobId other) {
+  const auto rank_of = [this](JobId other) {
     const ClusterJob& victim = state_.jobs[other];
     const double rank =
         rules_.preempt_by == PreemptBy::qos ? victim.identity->qos->priority : priority_.standing(victim).tier;
-    return std::tuple(rules_.preempts_youngest_first ? -victim.start.seconds() : rank, victim.held_nodes,
-                      ~victim.arrival);
-  });
-  return state_.victims_for(id, candidates, Level::hard);
+    return std::pair(rules_.preempts_youngest_first ? -victim.start.seconds() : rank, victim.held_nodes);
+  };
+  return state_.victims_for(
+      id, Level::hard, [&](JobId other) { return may_preempt(job, state_.jobs[other]); }, rank_of);
 }
 
 void Queue::start(QueueEntry& entry, std::span<const JobId> victims) {
