@@ -1,13 +1,10 @@
-import random
-from pathlib import Path
-
 from bench.harness import PROGRAM, Command, duration, scratch, seconds, table, trace, yardstick
+from bench.queues import NODES, SHAPES, Case, Queue, case, growth, many_nodes
 
 TITLE = "Maui"
 
 CONFIGURATION = """
 RMPOLLINTERVAL 60
-BACKFILLPOLICY FIRSTFIT
 XFACTORWEIGHT 100
 FSPOLICY DEDICATEDPS
 FSDEPTH 7
@@ -21,35 +18,49 @@ NODE = (
 )
 
 
-def burst(jobs: int) -> Path:
-    """Jobs of ten users and nine widths, all submitted at once."""
-    draw = random.Random(jobs)
-    lines = ["submit,runtime,limit,cores,user"]
-    for _ in range(jobs):
-        runtime = draw.randint(60, 7200)
-        cores = draw.choice([1, 2, 3, 4, 8, 12, 16, 32, 64])
-        lines.append(f"0,{runtime},{runtime * draw.randint(1, 3)},{cores},u{draw.randrange(10)}")
-    path = scratch(f"burst-{jobs}.csv")
-    path.write_text("\n".join(lines))
-    return path
+PREEMPTION = "QOSWEIGHT 1\nQOSCFG[high] QFLAGS=PREEMPTOR PRIORITY=1000\nQOSCFG[low] QFLAGS=PREEMPTEE"
+
+
+def site(name: str = "plain", settings: str = "", nodes: int = NODES) -> Command:
+    rules, machine = scratch(f"maui-{name}.cfg"), scratch(f"nodes-{nodes}.trace")
+    rules.write_text(f"{CONFIGURATION}{settings}\n")
+    machine.write_text("".join(NODE.format(number) for number in range(1, nodes + 1)))
+    return ["--config", rules, "--config", machine]
+
+
+def maui_cases() -> list[Case]:
+    hours = Queue(limit_step=3600)
+    idle = "USERCFG[DEFAULT] MAXIJOB=8"
+    return [
+        *(case(name, queue, site()) for name, queue in SHAPES.items()),
+        many_nodes(lambda nodes: site(nodes=nodes)),
+        case("All at once: `GREEDY`", Queue(), site("greedy", "BACKFILLPOLICY GREEDY")),
+        case("`BESTFIT`", Queue(), site("best", "BACKFILLPOLICY BESTFIT")),
+        case("`BACKFILLDEPTH`", Queue(), site("depth", "BACKFILLDEPTH 20")),
+        case("Preemption", Queue(has_qos=True), site("preemption", PREEMPTION)),
+        case("`MAXNODE`, with limits in whole hours", hours, site("nodes", "USERCFG[DEFAULT] MAXNODE=30")),
+        case("`MAXIJOB`, with limits in whole hours", hours, site("idle", idle)),
+        case("`MAXIJOB`", Queue(), site("idle", idle), 5000),
+    ]
+
+
+def easy_cases() -> list[Case]:
+    easy = ["--policy", "easy"]
+    limited = [*site("jobs", "USERCFG[DEFAULT] MAXJOB=6"), *easy]
+    return [
+        *(case(name, queue, [*site(), *easy]) for name, queue in SHAPES.items()),
+        many_nodes(lambda nodes: [*site(nodes=nodes), *easy]),
+        case("All at once, with six running jobs a user", Queue(), limited),
+    ]
 
 
 def measure() -> str:
-    scratch("maui.cfg").write_text(CONFIGURATION)
-    scratch("resource.trace").write_text("".join(NODE.format(number) for number in range(1, 145)))
-    files = ["--config", scratch("maui.cfg"), "--config", scratch("resource.trace"), "--format", "json"]
-    maui: Command = [PROGRAM, "simulate", trace("SDSC-BLUE"), *files]
+    maui: Command = [PROGRAM, "simulate", trace("SDSC-BLUE"), *site(), "--format", "json"]
     limit = seconds(yardstick("RICC"), 5)
     rows = []
     for name, command in [("Maui", maui), ("EASY on the same nodes", [*maui, "--policy", "easy"])]:
         time = seconds(command, 3)
         rows.append([name, duration(time), f"{232_542 / time:,.0f}", f"{time / limit:.1f}"])
-    queues = []
-    for jobs in (10_000, 100_000):
-        command = [PROGRAM, "simulate", burst(jobs), *files]
-        queues.append(
-            [f"{jobs:,}", *(duration(seconds(each, 3)) for each in (command, [*command, "--policy", "easy"]))]
-        )
     return f"""
 SDSC-BLUE's 232,542 jobs on 144 nodes of 8 cores, with an iteration a minute, first-fit backfill, an expansion factor
 and seven days of fair share. Maui 3.3.1's own simulator is not packaged, so it is not run here; it has been timed at up
@@ -57,7 +68,10 @@ to 500 jobs a second on 32 nodes.
 
 {table(["Policy", "Time", "Jobs a second", "Against the yardstick on RICC"], rows)}
 
-The same machine and rules, with every job submitted at once:
+The same machine and rules under awkward queues, of ten users and nine widths. Unless a row says otherwise, hardly two
+jobs have the same limit, which is the worst case.
 
-{table(["Jobs", "Maui", "EASY"], queues)}
+{growth("Maui", maui_cases())}
+
+{growth("EASY on nodes", easy_cases())}
 """

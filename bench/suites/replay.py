@@ -14,6 +14,7 @@ from bench.harness import (
     trace,
     yardstick,
 )
+from bench.queues import CORES, NODES, Queue, case, growth
 
 TITLE = "Replaying a trace"
 LARGE = ["SDSC-BLUE", "CEA-Curie", "RICC"]
@@ -45,6 +46,12 @@ def conservative() -> str:
         time = seconds(simulate(trace(name), "--policy", "conservative"), runs)
         rows.append([name, duration(time), f"{time / seconds(yardstick(name), 5):.1f}"])
     return table(["Conservative", "Gridwright", "Against the yardstick's EASY"], rows)
+
+
+def conservative_growth() -> str:
+    pool = ["--policy", "conservative", "--cores", NODES * CORES]
+    cases = [case("At 90% load", Queue(apart=56), pool), case("All at once", Queue(), pool, 400)]
+    return growth("Conservative", cases)
 
 
 def repeated(jobs: int) -> Path:
@@ -104,6 +111,11 @@ one.
 Conservative backfilling looks at every waiting job after every completion, and RICC has up to 23,000 waiting.
 
 {conservative()}
+
+When a job ends early, most of the bookings behind it move up, so the rule itself makes a queue of n unlike jobs cost
+n² moves. Each move first searches the schedule before it for a hole.
+
+{conservative_growth()}
 
 {scaling()}
 """

@@ -4,6 +4,7 @@ import math
 import random
 from pathlib import Path
 
+from bench import queues
 from bench.harness import (
     PROGRAM,
     Command,
@@ -26,15 +27,16 @@ LOAD = 0.9
 ACCOUNTS = 60
 USERS = 900
 
-CONF = f"""AccountingStorageType=accounting_storage/slurmdbd
+RULES = """AccountingStorageType=accounting_storage/slurmdbd
 PriorityType=priority/multifactor
 PriorityWeightAge=1000
 PriorityWeightFairshare=1000
 PriorityWeightJobSize=1000
 SelectType=select/cons_tres
-SelectTypeParameters=CR_Core
-NodeName=n[0001-{NODES}] CPUs={CORES}
 PartitionName=standard Nodes=ALL Default=YES MaxTime=1-0
+"""
+CONF = f"""{RULES}SelectTypeParameters=CR_Core
+NodeName=n[0001-{NODES}] CPUs={CORES}
 """
 
 
@@ -65,6 +67,25 @@ def row(name: str, summary: dict[str, float], time: float, memory: int, unit: fl
     return [name, *figures, duration(time), f"{time / unit:.1f}", f"{memory / 1e6:.0f} MB"]
 
 
+def small_site(nodes: int = queues.NODES, parameters: str = "bf_interval=30") -> Command:
+    conf = scratch(f"slurm-{nodes}-{parameters}.conf")
+    machine = f"NodeName=n[1-{nodes}] CPUs={queues.CORES} RealMemory={queues.MEMORY}"
+    conf.write_text(f"{RULES}SelectTypeParameters=CR_Core_Memory\nSchedulerParameters={parameters}\n{machine}\n")
+    return ["--config", conf]
+
+
+def awkward_cases() -> list[queues.Case]:
+    def tuned(name: str, parameters: str, jobs: int) -> queues.Case:
+        return queues.case(name, queues.Queue(), small_site(parameters=parameters), jobs)
+
+    return [
+        *(queues.case(name, queue, small_site(), 5000) for name, queue in queues.SHAPES.items()),
+        queues.many_nodes(small_site),
+        tuned("All at once: 20 jobs a user in backfill", "bf_max_job_user=20", 10_000),
+        tuned("2,000 jobs and a week in backfill", "bf_max_job_test=2000,bf_window=10080", 5000),
+    ]
+
+
 def measure() -> str:
     site = reference("slurm/ub-hpc")
     files = [word for name in ("slurm.conf", "associations.cfg", "qos.txt") for word in ("--config", site / name)]
@@ -84,4 +105,8 @@ trace in {duration(unit)}. The generated case has jobs of up to 2,048 nodes, has
 costs more. Its size is that of the ARCHER2 log for which FastSim's authors report 7 h 20 min; FastSim was not run here.
 
 {table(["Workload", "Jobs", "Nodes", "Utilization", "Mean wait", "Time", "Yardsticks", "Peak memory"], rows)}
+
+Awkward queues of ten users and nine widths, on {queues.NODES} nodes of {queues.CORES} cores:
+
+{queues.growth("Slurm", awkward_cases())}
 """
