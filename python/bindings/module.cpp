@@ -40,8 +40,12 @@ py::object to_python(const Datum& datum) {
     }
     case Datum::Kind::record: {
       py::dict record;
-      for (std::size_t i = 0; i < datum.keys().size(); ++i)
-        record[to_python(std::string_view(datum.keys()[i]))] = to_python(datum.items()[i]);
+      for (std::size_t i = 0; i < datum.keys().size(); ++i) {
+        // So that the rows of a table share their keys.
+        PyObject* key = to_python(std::string_view(datum.keys()[i])).release().ptr();
+        PyUnicode_InternInPlace(&key);
+        record[py::reinterpret_steal<py::object>(key)] = to_python(datum.items()[i]);
+      }
       return record;
     }
     default:

@@ -24,5 +24,18 @@ TEST(Datum, AChangeLeavesItsCopiesAlone) {
   EXPECT_TRUE(record["self"]["self"].is_null());
 }
 
+TEST(Datum, ARowOfAListGainsAKeyAlone) {
+  Datum rows;
+  for (int row = 0; row < 3; ++row) {
+    Datum record;
+    record.set("a", row);
+    rows.push_back(std::move(record));
+  }
+  Datum last = rows.items().back();
+  last.set("b", 1);
+  EXPECT_EQ(last.keys().size(), 2);
+  for (const Datum& row : rows.items()) EXPECT_EQ(row.keys(), std::vector<std::string>{"a"});
+}
+
 }  // namespace
 }  // namespace gridwright

@@ -5,29 +5,54 @@
 #include <gridwright/core/datum.hpp>
 
 namespace gridwright {
+namespace {
 
-struct Datum::Content {
-  /// Fewer keys are searched one by one.
+/// The keys of one or more records.
+struct Keys {
+  /// Fewer are searched one by one.
   static constexpr std::size_t fewest_indexed = 64;
 
-  std::string text;
-  std::vector<std::string> keys;
-  std::vector<Datum> items;
+  std::vector<std::string> names;
   std::map<std::string, std::size_t, std::less<>> positions;
 
   /// The count of keys if there is no such key.
   [[nodiscard]] std::size_t position_of(std::string_view key) const {
-    if (keys.size() < fewest_indexed) return std::ranges::find(keys, key) - keys.begin();
+    if (names.size() < fewest_indexed) return std::ranges::find(names, key) - names.begin();
     const auto found = positions.find(key);
-    return found == positions.end() ? keys.size() : found->second;
+    return found == positions.end() ? names.size() : found->second;
   }
 
-  void add(std::string_view key, Datum value) {
-    keys.emplace_back(key);
-    items.push_back(std::move(value));
-    if (keys.size() < fewest_indexed) return;
-    for (std::size_t i = positions.size(); i < keys.size(); ++i) positions.emplace(keys[i], i);
+  void add(std::string_view key) {
+    names.emplace_back(key);
+    if (names.size() < fewest_indexed) return;
+    for (std::size_t i = positions.size(); i < names.size(); ++i) positions.emplace(names[i], i);
   }
+};
+
+template <class Part>
+const Part& or_empty(const std::shared_ptr<Part>& part) {
+  static const Part empty;
+  return part ? *part : empty;
+}
+
+/// Counting through a copy, unlike `use_count` alone, orders what follows after the reads of a thread that let go.
+template <class Part>
+bool is_sole_owner(const std::shared_ptr<Part>& part) {
+  return std::shared_ptr(part).use_count() == 2;
+}
+
+template <class Part>
+Part& owned(std::shared_ptr<Part>& part) {
+  if (!is_sole_owner(part)) part = std::make_shared<Part>(or_empty(part));
+  return *part;
+}
+
+}  // namespace
+
+struct Datum::Content {
+  std::string text;
+  std::shared_ptr<Keys> keys;
+  std::vector<Datum> items;
 };
 
 Datum::Datum(bool flag) : kind_(Kind::flag), number_(flag ? 1 : 0) {}
@@ -48,34 +73,27 @@ Datum Datum::record() {
 
 double Datum::number() const { return kind_ == Kind::number || kind_ == Kind::flag ? number_ : std::nan(""); }
 
-const Datum::Content& Datum::content() const {
-  static const Content none;
-  return content_ ? *content_ : none;
-}
-
-Datum::Content& Datum::own_content() {
-  // Counting through a copy, unlike `use_count` alone, orders what follows after the reads of a thread that let go.
-  if (std::shared_ptr(content_).use_count() != 2) content_ = std::make_shared<Content>(content());
-  return *content_;
-}
+const Datum::Content& Datum::content() const { return or_empty(content_); }
+Datum::Content& Datum::own_content() { return owned(content_); }
 
 const std::string& Datum::text() const { return content().text; }
 const std::vector<Datum>& Datum::items() const { return content().items; }
-const std::vector<std::string>& Datum::keys() const { return content().keys; }
+const std::vector<std::string>& Datum::keys() const { return or_empty(content().keys).names; }
 
 const Datum& Datum::operator[](std::string_view key) const {
   static const Datum null;
-  const std::size_t position = content().position_of(key);
+  const std::size_t position = or_empty(content().keys).position_of(key);
   return position == keys().size() ? null : items()[position];
 }
 
 Datum& Datum::set(std::string_view key, Datum value) {
   kind_ = Kind::record;
   Content& own = own_content();
-  if (const std::size_t position = own.position_of(key); position < own.keys.size()) {
+  if (const std::size_t position = or_empty(own.keys).position_of(key); position < keys().size()) {
     own.items[position] = std::move(value);
   } else {
-    own.add(key, std::move(value));
+    owned(own.keys).add(key);
+    own.items.push_back(std::move(value));
   }
   return *this;
 }
@@ -87,6 +105,12 @@ Datum& Datum::merge(const Datum& other) {
 
 Datum& Datum::push_back(Datum item) {
   kind_ = Kind::list;
+  // The rows of a table need one set of keys, and no room to grow.
+  if (!item.keys().empty() && !items().empty() && is_sole_owner(item.content_) &&
+      item.keys() == items().back().keys()) {
+    item.content_->keys = items().back().content_->keys;
+    item.content_->items.shrink_to_fit();
+  }
   own_content().items.push_back(std::move(item));
   return *this;
 }
