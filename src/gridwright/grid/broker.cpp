@@ -97,7 +97,7 @@ void Broker::wake(std::uint64_t /*unused*/) {
   if (is_plan_stale()) {
     plan_all();
   } else if (!fresh_.empty()) {
-    if (!plans_ahead()) forget_plan(true);
+    if (!plans_ahead()) forget_plan();
     plan(std::exchange(fresh_, {}));
   }
   dispatch();
@@ -153,8 +153,8 @@ void Broker::note_change(std::uint32_t site) {
   if (!plans_ahead()) changed_.push_back(site);
 }
 
-void Broker::forget_plan(bool keeps_era) {
-  if (!market_.take_general_news() && keeps_era) {
+void Broker::forget_plan() {
+  if (!market_.take_general_news() && !plans_ahead()) {
     plan_.renew(engine_.now(), changed_);
   } else {
     plan_.restart(engine_.now(), deadline_);
@@ -169,7 +169,7 @@ void Broker::plan_all() {
   std::vector<JobNeed> needs = std::exchange(unplaced_, {});
   append_all(needs, fresh_);
   fresh_.clear();
-  forget_plan(false);
+  forget_plan();
   if (plans_ahead()) {
     for (Queue& queue : queues_) empty_queue(queue, needs);
     for (const Flight& flight : flights_.all()) {

@@ -62,7 +62,7 @@ class Broker final : public Sender {
   void wake(std::uint64_t /*unused*/);
   void set_limits();
   void note_change(std::uint32_t site);
-  void forget_plan(bool keeps_era);
+  void forget_plan();
   void plan_all();
   void plan(std::vector<JobNeed> needs);
   void place_bound(const JobNeed& need);

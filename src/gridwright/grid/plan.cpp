@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <gridwright/core/error.hpp>
-#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/grid/plan.hpp>
 #include <gridwright/grid/site_tree.hpp>
@@ -60,11 +59,13 @@ void Plan::requote(std::uint32_t site) {
 std::span<const std::uint32_t> Plan::cheapest_first() {
   if (by_cost_.empty() && !needs_.empty()) {
     is_cost_by_work_ = needs_.front().work > 0;
-    by_cost_ = indices_below<std::uint32_t>(sites_.size());
-    std::ranges::sort(by_cost_, {}, [&](std::uint32_t site) {
+    std::vector<std::pair<double, std::uint32_t>> costs(sites_.size());
+    for (std::uint32_t site = 0; site < sites_.size(); ++site) {
       const Offer& terms = offer(site);
-      return std::pair(is_cost_by_work_ ? terms.price / terms.site->slowest : terms.price, site);
-    });
+      costs[site] = {is_cost_by_work_ ? terms.price / terms.site->slowest : terms.price, site};
+    }
+    std::ranges::sort(costs);
+    for (const auto& [cost, site] : costs) by_cost_.push_back(site);
   }
   return by_cost_;
 }

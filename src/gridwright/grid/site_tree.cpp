@@ -74,7 +74,8 @@ std::span<const std::uint32_t> SiteTree::sites_of(std::size_t leaf) const {
 
 void SiteTree::begin_era() {
   era_ = plan_.era();
-  searches_ = 0;
+  // An era that was worth a tree is usually followed by another.
+  searches_ = searches_ > 2 * searches_before_building ? searches_before_building : 0;
   if (question_ != SiteQuestion::lowest) ranks_ = inverse_of(plan_.cheapest_first());
 }
 
