@@ -78,9 +78,13 @@ std::size_t Input::unpack(char* into, std::size_t capacity) {
 std::string_view Input::head() {
   if (source_ && buffer_.size() - consumed_ < head_size) {
     buffer_.erase(0, std::exchange(consumed_, 0));
-    const std::size_t kept = buffer_.size();
-    buffer_.resize(head_size);
-    buffer_.resize(kept + unpack(buffer_.data() + kept, head_size - kept));
+    // In two steps, since clearing the whole would cost more than reading a small file.
+    for (const std::size_t size : {head_size / 32, head_size}) {
+      const std::size_t kept = buffer_.size();
+      if (!source_ || kept >= size) continue;
+      buffer_.resize(size);
+      buffer_.resize(kept + unpack(buffer_.data() + kept, size - kept));
+    }
   }
   return std::string_view(buffer_).substr(consumed_);
 }
