@@ -4,11 +4,12 @@ import gzip
 import json
 import os
 import re
+import resource
 import shlex
 import subprocess
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 ROOT = Path(__file__).resolve().parents[1]
 PROGRAM = ROOT / "build/release/bin/gridwright"
@@ -24,6 +25,12 @@ class Unavailable(Exception):
 def scratch(name: str) -> Path:
     SCRATCH.mkdir(parents=True, exist_ok=True)
     return SCRATCH / name
+
+
+def written(name: str, lines: Iterable[str]) -> Path:
+    path = scratch(name)
+    path.write_text("\n".join(lines) + "\n")
+    return path
 
 
 def reference(name: str) -> Path:
@@ -54,6 +61,13 @@ def yardstick(name: str) -> Command:
     return [compiled("easy_limit.cpp"), trace(name)]
 
 
+def on_ranks(count: int) -> Command:
+    """The MPI program on this machine alone."""
+    as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
+    local = ["--mca", "btl", "self,vader", "--mca", "pml", "ob1", "--mca", "oob_tcp_if_include", "lo"]
+    return ["mpirun", *as_root, *local, "--oversubscribe", "-n", count, PROGRAM.with_name("gridwright-mpi")]
+
+
 def output(command: Command) -> str:
     return subprocess.run([str(word) for word in command], check=True, stdout=subprocess.PIPE, text=True).stdout
 
@@ -72,10 +86,26 @@ def seconds(command: Command, runs: int = 15) -> float:
     return float(json.loads(report.read_text())["results"][0]["median"])
 
 
-def peak_bytes(command: Command) -> int:
+class Cost(NamedTuple):
+    seconds: float  # Of the processor, on all threads.
+    peak_bytes: int
+    output: str
+
+
+def processor_cost(command: Command) -> Cost:
     report = scratch("memory.txt")
-    output(["/usr/bin/time", "--format=%M", f"--output={report}", *command])
-    return 1024 * int(report.read_text())
+    words = ["/usr/bin/time", "--format=%M", f"--output={report}", *map(str, command)]
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    done = subprocess.run(words, capture_output=True, text=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    if done.returncode != 0:
+        raise RuntimeError(f"{shlex.join(words)}: {done.stderr}")
+    used = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return Cost(used, 1024 * int(report.read_text()), done.stdout)
+
+
+def peak_bytes(command: Command) -> int:
+    return processor_cost(command).peak_bytes
 
 
 def measured_once(command: Command) -> tuple[Any, float, int]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from bench.harness import PROGRAM, Command, Unavailable, compiled, duration, output, result, scratch, seconds
+from bench.harness import PROGRAM, Command, Unavailable, compiled, duration, output, result, seconds, written
 
 HEADING = ["Workload", "Gridwright", "SimGrid", "Times as fast", "Answers differ by"]
 
@@ -15,12 +15,6 @@ HEADING = ["Workload", "Gridwright", "SimGrid", "Times as fast", "Answers differ
 class PeerRun(NamedTuple):
     answers: list[float]  # The last end, and the mean time from start to end.
     wall: float
-
-
-def written(name: str, lines: Iterable[str]) -> Path:
-    path = scratch(name)
-    path.write_text("\n".join(lines) + "\n")
-    return path
 
 
 def platform(name: str, body: Iterable[str]) -> Path:

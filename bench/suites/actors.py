@@ -9,7 +9,6 @@ from bench.harness import PROGRAM, ROOT, Unavailable, compiled, duration, output
 from bench.simgrid import platform, run_peer
 
 TITLE = "Actors"
-OURS = PROGRAM.with_name("bench_actors")
 
 # Hosts, pairs of actors, round trips of each pair, bytes of a message.
 CASES = {
@@ -28,21 +27,26 @@ def cluster(hosts: int) -> Path:
     )
 
 
+def built() -> Path:
+    output(["cmake", "--build", ROOT / "build/release", "--target", "bench_actors"])
+    return PROGRAM.with_name("bench_actors")
+
+
 def rows() -> Iterator[list[str]]:
     try:
         peer = compiled("simgrid_actors.cpp", "-lsimgrid")
     except subprocess.CalledProcessError as failure:
         raise Unavailable("install libsimgrid-dev") from failure
-    output(["cmake", "--build", ROOT / "build/release", "--target", "bench_actors"])
+    program = built()
     for label, (hosts, *load) in CASES.items():
         xml = cluster(hosts)
-        ours = [OURS, xml, *load]
+        ours = [program, xml, *load]
         (end,), other = run_peer([peer, xml, *load, *SIMGRID_OPTIONS])
         if not math.isclose(float(output(ours)), end, rel_tol=1e-5):
             raise RuntimeError(f"{label}: SimGrid ends at another time")
         own = seconds(ours, 9)
         yield [label, duration(own), duration(other), f"{other / own:.1f}", f"{peak_bytes(ours) / 1e6:.0f} MB"]
-    ours = [OURS, cluster(100_000), 50_000, 2, 1000]
+    ours = [program, cluster(100_000), 50_000, 2, 1000]
     label = "100,000 actors on 100,000 hosts, 200,000 messages"
     yield [label, duration(seconds(ours, 3)), "not run", "", f"{peak_bytes(ours) / 1e6:.0f} MB"]
 

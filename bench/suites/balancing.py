@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from zlib import crc32
 
-from bench.harness import PROGRAM, duration, peak_bytes, seconds, table
-from bench.simgrid import written
+from bench.harness import PROGRAM, duration, peak_bytes, seconds, table, written
 
 TITLE = "Load balancing"
 

@@ -7,8 +7,20 @@ import random
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench.harness import PROGRAM, ROOT, Command, compiled, duration, peak_bytes, reference, result, seconds, table
-from bench.simgrid import HEADING, platform, run_peer, written
+from bench.harness import (
+    PROGRAM,
+    ROOT,
+    Command,
+    compiled,
+    duration,
+    peak_bytes,
+    reference,
+    result,
+    seconds,
+    table,
+    written,
+)
+from bench.simgrid import HEADING, platform, run_peer
 
 TITLE = "Data grids and workflows"
 

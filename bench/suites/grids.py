@@ -4,8 +4,8 @@ import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench.harness import PROGRAM, ROOT, duration, measured_once, seconds, table
-from bench.simgrid import HEADING, compared, platform, run_peer, simgrid, written
+from bench.harness import PROGRAM, ROOT, duration, measured_once, seconds, table, written
+from bench.simgrid import HEADING, compared, platform, run_peer, simgrid
 
 TITLE = "Grids"
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench.harness import PROGRAM, duration, measured_once, table
-from bench.simgrid import HEADING, compared, platform, run_peer, simgrid, written
+from bench.harness import PROGRAM, duration, measured_once, table, written
+from bench.simgrid import HEADING, compared, platform, run_peer, simgrid
 
 TITLE = "Networks"
 

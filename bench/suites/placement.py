@@ -2,13 +2,12 @@
 
 import csv
 import math
-import os
 import statistics
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from bench.harness import PROGRAM, Command, reference, result, table
+from bench.harness import PROGRAM, Command, on_ranks, reference, result, table
 
 TITLE = "Placement"
 
@@ -90,13 +89,12 @@ SETS: list[tuple[str, str, float, Callable[[list[Run]], str]]] = [
 def speedups() -> str:
     """Evaluations in two seconds."""
     problem = ["place", reference("placement/qap/tai100a.dat"), "--as", "qaplib", "--time", 2]
-    as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
     lines = []
     for form in ("master-worker", "islands", "two-level"):
         line: list[object] = [form]
         launches: list[Callable[[int], Command]] = [
             lambda count: [PROGRAM, *problem, "--threads", count],
-            lambda count: ["mpirun", *as_root, "-n", count, f"{PROGRAM}-mpi", *problem],
+            lambda count: [*on_ranks(count), *problem],
         ]
         for launch in launches:
             one, two = (result([*launch(count), "--parallel", form])["evaluations"] for count in (1, 2))

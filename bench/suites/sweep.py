@@ -1,6 +1,4 @@
-import os
-
-from bench.harness import PROGRAM, Command, duration, peak_bytes, seconds, table, trace, yardstick
+from bench.harness import PROGRAM, Command, duration, on_ranks, peak_bytes, seconds, table, trace, yardstick
 
 TITLE = "Sweeping"
 RUNS = 1000
@@ -8,12 +6,6 @@ RUNS = 1000
 
 def sweep(*options: object, program: Command = (PROGRAM,)) -> Command:
     return [*program, "sweep", trace("KTH-SP2"), "--policy", "easy", "--format", "csv", *options]
-
-
-def on_ranks(count: int) -> Command:
-    as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
-    local = ["--mca", "btl", "self,vader", "--mca", "pml", "ob1", "--mca", "oob_tcp_if_include", "lo"]
-    return ["mpirun", *as_root, *local, "--oversubscribe", "-n", count, PROGRAM.with_name("gridwright-mpi")]
 
 
 def overruns(count: int) -> list[object]:
