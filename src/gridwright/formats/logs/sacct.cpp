@@ -220,7 +220,8 @@ class SacctRows {
     if (!is_known(run.cores)) run.cores = loose_number(cell(asked_cores));
     if (!is_known(run.cores) && run.end > run.start) throw InputError("the job ran, and has no count of CPUs");
 
-    run.nodes = known_or(run.nodes, known_or(loose_number(cell(nodes)), loose_number(cell(asked_nodes))));
+    if (!is_known(run.nodes)) run.nodes = loose_number(cell(nodes));
+    if (!is_known(run.nodes) && layout_.has(asked_nodes)) run.nodes = loose_number(cell(asked_nodes));
     const double node_count = std::fmax(run.nodes, 1);
     if (!is_known(run.gpus) && !cell(gres).empty()) run.gpus = gres_gpus(cell(gres), run);
     if (!is_known(run.gpus) && !cell(asked_gres).empty()) run.gpus = gres_gpus(cell(asked_gres), run) * node_count;

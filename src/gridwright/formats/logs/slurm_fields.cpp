@@ -19,8 +19,9 @@ bool is_iso_stamp(std::string_view text) {
 }
 
 /// pandas adds `.0` to whole numbers once their column has a gap.
-double whole_value(std::string_view text) {
-  return digits_value(text.substr(0, text.size() - (text.ends_with(".0") ? 2 : 0)));
+inline double whole_value(std::string_view text) {
+  if (text.size() > 2 && text[text.size() - 2] == '.' && text.back() == '0') text.remove_suffix(2);
+  return digits_value(text);
 }
 
 /// The earlier reading, unless that would be before `bound`.
