@@ -8,7 +8,7 @@
 namespace gridwright {
 namespace {
 
-constexpr std::size_t sites_in_a_leaf = 4;
+constexpr std::size_t sites_in_a_leaf = 2;
 
 /// Building the tree costs as much as asking every site about this many jobs.
 constexpr std::size_t searches_before_building = 3;
@@ -104,7 +104,9 @@ void SiteTree::sum_up(std::size_t leaf) {
 }
 
 void SiteTree::catch_up() {
+  std::uint32_t previous = no_site;  // A job is planned, queued and sent, each of which is a change.
   for (const std::uint32_t site : plan_.changes().subspan(changes_seen_)) {
+    if (std::exchange(previous, site) == site) continue;
     const std::size_t leaf = positions_[site] / sites_in_a_leaf;
     sum_up(leaf);
     for (std::size_t node = (leaves() + leaf) / 2; node > 0; node /= 2)
