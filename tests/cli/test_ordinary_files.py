@@ -193,6 +193,15 @@ def test_tables_that_only_resemble_those_are_read(gridwright, table):
     assert sum(bill(gridwright, table, "user").values()) == 100
 
 
+def test_differences_of_dates_from_a_spreadsheet_need_their_unit(gridwright):
+    rows = "2025-03-01 08:00,0.041666667\n2025-03-01 09:00,1.5\n"
+    assert "'runtime (days)'" in gridwright.error("usage", gridwright.write("jobs.csv", "submit,runtime\n" + rows))
+    total = gridwright.json("usage", gridwright.write("jobs.csv", "submit,runtime (days)\n" + rows))["total"]
+    assert total["wall_seconds"] == pytest.approx(37 * 3600)
+    measured = "submit,runtime\n2025-03-01 08:00,0.125\n2025-03-01 09:00,1.5\n"
+    assert gridwright.json("usage", gridwright.write("jobs.csv", measured))["total"]["wall_seconds"] == 1.625
+
+
 def test_a_result_is_never_taken_for_counts_of_days(gridwright):
     gridwright.simulate(gridwright.write("jobs.csv", "id,submit_s,runtime\ntotal1,45717.5,1\n"), "--cores", 1)
     assert gridwright.json("usage", "out")["total"]["core_seconds"] == 1

@@ -123,6 +123,11 @@ class JobRows {
 
 void check_times(const TableReader& table, const JobTable& jobs) {
   const auto field = [](std::string_view name) { return job_fields().find(name).value_or(TableColumn()).field; };
+  if (jobs.origin) {
+    table.refuse_days(field("runtime"), jobs.runtime.values());
+    table.refuse_days(field("limit"), jobs.limit.values());
+    return;
+  }
   for (Row row = 0; table.has(field("runtime")) && !jobs.end.empty() && row < jobs.size(); ++row) {
     // The run time is in seconds, and so are stamps that agree with it.
     if (jobs.runtime[row] >= minute && std::abs(jobs.end[row] - jobs.start[row] - jobs.runtime[row]) <= 1) return;

@@ -166,6 +166,20 @@ void TableReader::refuse_lost_dates(std::size_t field, std::size_t count,
       are_digits ? "dates; write them as 2025-03-01" : "a spreadsheet's count of days; format the column as dates");
 }
 
+void TableReader::refuse_days(std::size_t field, std::span<const Seconds> lengths) const {
+  const auto is_whole = [](double value) { return !(std::abs(value - std::round(value)) > 1e-3); };
+  const auto could_be_days = [&](Seconds length) { return !(length > 366) && is_whole(length * day); };
+  // Clocks tick in thousandths or ten-thousandths, and never in the 86,400ths of a day.
+  const auto is_odd = [&](Seconds length) { return !is_whole(length * 1e4); };
+  if (habits_[field].unit > 0 || !std::ranges::all_of(lengths, could_be_days)) return;
+  const auto odd = std::ranges::find_if(lengths, is_odd);
+  if (odd == lengths.end()) return;
+  throw InputError(place_,
+                   "{0} has only numbers such as {1}, which could be seconds or a spreadsheet's days; head it "
+                   "'{0} (days)' or '{0} (s)'",
+                   fields_[field].name, *odd);
+}
+
 void read_rows(Input& input, const TableReader& table, const std::function<void(const TableRow&)>& take,
                std::size_t most_gibibytes) {
   std::size_t line = input.line();

@@ -44,6 +44,9 @@ class TableReader {
   /// Throws InputError if the values of a field of instants look like dates that have lost their format.
   void refuse_lost_dates(std::size_t field, std::size_t count, const std::function<double(std::size_t)>& value) const;
 
+  /// The same if those of a field of durations look like a spreadsheet's differences of dates.
+  void refuse_days(std::size_t field, std::span<const Seconds> lengths) const;
+
  private:
   struct Habit {
     double unit = 0;
