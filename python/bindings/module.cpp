@@ -22,6 +22,31 @@ std::string to_text(py::handle text) {
 
 py::object name_or_none(std::string_view name) { return name.empty() ? py::object(py::none()) : to_python(name); }
 
+namespace {
+
+/// A record's keys in Python. The rows of a table share theirs, so they are made once.
+class RecordKeys {
+ public:
+  py::dict convert(const Datum& record) {
+    if (&record.keys() != source_) learn(record.keys());
+    py::dict converted;
+    for (std::size_t i = 0; i < keys_.size(); ++i) converted[keys_[i]] = to_python(record.items()[i]);
+    return converted;
+  }
+
+ private:
+  void learn(const std::vector<std::string>& keys) {
+    source_ = &keys;
+    keys_.clear();
+    for (const std::string_view key : keys) keys_.push_back(to_python(key));
+  }
+
+  const std::vector<std::string>* source_ = nullptr;
+  std::vector<py::object> keys_;
+};
+
+}  // namespace
+
 py::object to_python(const Datum& datum) {
   switch (datum.kind()) {
     case Datum::Kind::flag:
@@ -35,19 +60,13 @@ py::object to_python(const Datum& datum) {
       return to_python(std::string_view(datum.text()));
     case Datum::Kind::list: {
       py::list items;
-      for (const Datum& item : datum.items()) items.append(to_python(item));
+      RecordKeys keys;
+      for (const Datum& item : datum.items())
+        items.append(item.kind() == Datum::Kind::record ? py::object(keys.convert(item)) : to_python(item));
       return items;
     }
-    case Datum::Kind::record: {
-      py::dict record;
-      for (std::size_t i = 0; i < datum.keys().size(); ++i) {
-        // So that the rows of a table share their keys.
-        PyObject* key = to_python(std::string_view(datum.keys()[i])).release().ptr();
-        PyUnicode_InternInPlace(&key);
-        record[py::reinterpret_steal<py::object>(key)] = to_python(datum.items()[i]);
-      }
-      return record;
-    }
+    case Datum::Kind::record:
+      return RecordKeys().convert(datum);
     default:
       return py::none();
   }

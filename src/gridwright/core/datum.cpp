@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <map>
 
@@ -35,10 +36,17 @@ const Part& or_empty(const std::shared_ptr<Part>& part) {
   return part ? *part : empty;
 }
 
-/// Counting through a copy, unlike `use_count` alone, orders what follows after the reads of a thread that let go.
+/// What follows is ordered after the reads of a thread that let go.
 template <class Part>
 bool is_sole_owner(const std::shared_ptr<Part>& part) {
+#ifdef __SANITIZE_THREAD__
+  // ThreadSanitizer knows no fences. Counting through a copy has the same effect, and doubles the cost of a record.
   return std::shared_ptr(part).use_count() == 2;
+#else
+  const bool is_sole = part.use_count() == 1;
+  std::atomic_thread_fence(std::memory_order_acquire);
+  return is_sole;
+#endif
 }
 
 template <class Part>

@@ -195,11 +195,10 @@ std::vector<std::string> UsageStudy::labels() const {
   return labels;
 }
 
-Datum UsageStudy::figures(const UsageLine& line) const {
-  Datum figures;
-  for (const UsageFigure& figure : usage_figures()) figures.set(figure.key, figure.of(line.usage));
-  if (!rates_ || rates_->rates.empty()) return figures;
-  return figures.set("memory_gib_seconds", to_seconds(line.usage.memory) / mebibyte).set("cost", money(line.cost));
+Datum UsageStudy::figures(const UsageLine& line, Datum record) const {
+  for (const UsageFigure& figure : usage_figures()) record.set(figure.key, figure.of(line.usage));
+  if (!rates_ || rates_->rates.empty()) return record;
+  return record.set("memory_gib_seconds", to_seconds(line.usage.memory) / mebibyte).set("cost", money(line.cost));
 }
 
 std::vector<Datum> UsageStudy::rows_by(std::vector<std::string> keys, const std::string& sort, std::size_t top) const {
@@ -223,7 +222,7 @@ Datum UsageStudy::row(const UsageQuery& query, const UsageReport& report, const 
     row.set("queue", text_or_null(jobs.queue[line.row])).set("state", text_or_null(to_string(jobs.state[line.row])));
     row.set("start", moment(jobs.start[line.row])).set("cores", jobs.cores_held(line.row));
   }
-  return row.merge(figures(line));
+  return figures(line, std::move(row));
 }
 
 Datum UsageStudy::others() const {

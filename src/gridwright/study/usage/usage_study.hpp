@@ -71,7 +71,8 @@ class UsageStudy {
  private:
   /// If the window lies outside the logs, or begins well before they do.
   [[nodiscard]] std::optional<std::string> coverage_notice() const;
-  [[nodiscard]] Datum figures(const UsageLine& line) const;
+  /// Adds them to a record.
+  [[nodiscard]] Datum figures(const UsageLine& line, Datum record = {}) const;
   [[nodiscard]] Datum moment(Time time) const;
   [[nodiscard]] double money(Amount smallest_units) const;
   [[nodiscard]] Datum row(const UsageQuery& query, const UsageReport& report, const UsageLine& line) const;
