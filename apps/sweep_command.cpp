@@ -17,7 +17,9 @@ void run_sweep(const Arguments& arguments) {
     throw InputError("--show is for the table; CSV and JSON have every metric");
   const SweepRequest request = sweep_request_of(arguments);
   const std::unique_ptr<Executor> executor = executor_of(arguments);
-  wants_report(arguments);
+  if (wants_report(arguments))
+    check_sweep_can_be_reported(
+        count_combinations(read_axes(request.vary, request.scenario.declaration(), Grain::coarse)));
   keep_memory_between_runs();
   ProgressLine progress;
   const std::optional<SweepResult> result = sweep(request, *executor, terminal_watch(progress, "run"));

@@ -201,7 +201,6 @@ pause of 250 ms.
 
 {table(HEADING, rows())}
 
-† These rules weigh every candidate anew for each decision, so their cost is the product of two counts. So is that of
-`max-min`, the other data brokers, the economic optimisers, `shortest` on an averaged load, and `optorsim`'s flows on
-one link.
+† These rules weigh every candidate anew for each decision, so their cost is the product of two counts.
+[Limits](limits.md#what-is-missing) lists all the cases that are known to grow faster.
 """

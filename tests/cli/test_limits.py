@@ -195,6 +195,7 @@ WORK = [
 GRAPH = "place examples/placement/grid.graph --as metis --processors"
 STUDIES = [
     case("sweep", "sweep jobs.csv --vary cores=1..1e9:1", "the most is 1,000,000"),
+    case("report of a sweep", "sweep jobs.csv --vary cores=1..900000:1 --report a.html", "up to 50,000 combinations"),
     case("seeds of a sweep", "sweep jobs.csv --vary cores=1,2 --seeds 1e9", "the most is 1,000,000"),
     case("seeds of a comparison", "simulate jobs.csv --cores 1 --set cores=2 --seeds 1e9", "the most is 1000"),
     case("slices", "tune jobs.csv --cores 1 --minimize mean_wait --slices 1e9", "the most is 100"),

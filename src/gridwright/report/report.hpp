@@ -26,6 +26,9 @@ std::string report_html(std::vector<Source> sources, const ReportOptions& option
 std::string report_of_folders(const std::vector<std::string>& folders, const ReportOptions& options = {});
 
 /// Throws InputError for more than 50,000 combinations.
+/// Throws InputError for a sweep that is too large for a page.
+void check_sweep_can_be_reported(double combinations);
+
 std::string sweep_report_html(const SweepResult& sweep, const ReportOptions& options = {});
 
 /// The study's request must have `is_reported`.

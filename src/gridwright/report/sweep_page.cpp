@@ -246,11 +246,15 @@ class SweepPage {
 
 }  // namespace
 
+void check_sweep_can_be_reported(double combinations) {
+  constexpr double most = 50'000;
+  if (combinations > most)
+    throw InputError("a report holds up to {} combinations, not {}", format_number(most), format_number(combinations));
+}
+
 std::string sweep_report_html(const SweepResult& sweep, const ReportOptions& options) {
-  constexpr std::size_t most_combinations = 50'000;
   const std::size_t count = sweep.plan().combinations;
-  if (count > most_combinations)
-    throw InputError("a report holds up to {} combinations, not {}", most_combinations, count);
+  check_sweep_can_be_reported(static_cast<double>(count));
   Datum combinations = Datum::list();
   for (std::size_t i = 0; i < count; ++i) combinations.push_back(sweep.combination(i));
   std::vector<Source> sources;
