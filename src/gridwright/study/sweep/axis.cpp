@@ -5,6 +5,7 @@
 
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
+#include <gridwright/study/clock_text.hpp>
 #include <gridwright/study/sweep/axis.hpp>
 
 namespace gridwright {
@@ -200,10 +201,7 @@ Axis::Steps Axis::steps_of(const Range& range, Grain grain) const {
 }
 
 std::string Axis::spelt(double number) const {
-  if (is_clock_time_ && number >= 0 && number <= longest_time) {
-    const auto seconds = std::llround(number);
-    return fmt::format("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
-  }
+  if (is_clock_time_ && number >= 0 && number <= longest_time) return clock_text(number);
   return fmt::format("{}", number + 0.0);
 }
 

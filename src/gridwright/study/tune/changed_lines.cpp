@@ -8,6 +8,7 @@
 #include <gridwright/formats/settings_toml.hpp>
 #include <gridwright/formats/shell.hpp>
 #include <gridwright/study/batch/configuration.hpp>
+#include <gridwright/study/clock_text.hpp>
 #include <gridwright/study/tune/changed_lines.hpp>
 
 namespace gridwright {
@@ -52,8 +53,7 @@ std::string maui_value(std::string_view key, const std::string& value) {
   const bool is_time = std::ranges::any_of(split("TIME INTERVAL DELAY MAXWC WCLIMIT QTTARGET OVERRUN", " "), is_in_key);
   const std::optional<Seconds> length = is_time && !parse_number(value) ? parse_duration(value) : std::nullopt;
   if (!length || std::ranges::none_of(value, is_letter)) return value;
-  const auto seconds = std::llround(*length);
-  return fmt::format("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
+  return clock_text(*length);
 }
 
 std::string maui_line(std::string_view key, std::string_view value) {
