@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <filesystem>
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -75,6 +76,33 @@ Arguments collect(const CLI::App& parser, const Command& command, Arguments argu
   return arguments;
 }
 
+/// Settings hold whole paths. A message names a file from the current folder, unless its whole path was typed.
+std::string_view as_typed(std::string_view message, const Arguments& arguments) {
+  std::error_code missing;
+  const std::string here = (std::filesystem::current_path(missing) / "").string();
+  const auto is_whole = [&](std::string_view path) { return path.starts_with(here); };
+  return is_whole(message) && std::ranges::none_of(arguments.inputs, is_whole) ? message.substr(here.size()) : message;
+}
+
+/// The remedy if `--set` was refused what only `--vary` takes.
+std::string_view vary_remedy(std::string_view message, const Command& command, const Arguments& arguments) {
+  if (!message.starts_with("--set:") || std::ranges::count(command.options, "vary", &Option::name) == 0) return {};
+  const auto is_refused_list = [&](std::string_view value) {
+    take_until(value, '=');
+    const auto npos = std::string_view::npos;
+    return (value.find(',') != npos || value.find("..") != npos) && message.find(quote(value)) != npos;
+  };
+  return std::ranges::any_of(arguments.values("set"), is_refused_list) ? "; for several values, give --vary" : "";
+}
+
+void run(const Command& command, const Arguments& arguments) {
+  try {
+    command.run(arguments);
+  } catch (const InputError& fault) {
+    throw InputError("{}{}", as_typed(fault.what(), arguments), vary_remedy(fault.what(), command, arguments));
+  }
+}
+
 }  // namespace
 
 void run_command_line(const std::vector<Command>& commands, int argc, char** argv, const Setting& declaration) {
@@ -113,7 +141,7 @@ void run_command_line(const std::vector<Command>& commands, int argc, char** arg
   }
   for (const Command& command : commands) {
     const CLI::App* parser = app.get_subcommand(std::string(command.name));
-    if (parser->parsed()) return command.run(collect(*parser, command, {inputs, {}, &declaration}));
+    if (parser->parsed()) return run(command, collect(*parser, command, {inputs, {}, &declaration}));
   }
   throw InputError("name a command.\n\n{}", trim(app.help()));
 }

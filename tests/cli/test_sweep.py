@@ -183,6 +183,8 @@ def test_a_failed_run_has_its_row_and_the_rest_go_on(gridwright):
         (("--vary", "config.XFACTORWEIGHT=1,lots,3", "--policy", "maui"), "not a number"),
         (("--vary", "cores=1..100000", "--vary", "scheduler.policy=easy,fcfs", "--seeds", 20), "4,000,000 runs"),
         (("--vary", "scheduler.priority.cores=1..1000000000000"), "1,000,000,000,000 runs"),
+        (("--set", "cores=128,1000"), "give --vary"),
+        (("--set", "config.XFACTORWEIGHT=1..9", "--policy", "maui"), "give --vary"),
         (("--minimize", "mean_wiat"), "did you mean 'mean_wait'"),
         (("--show", "max_wiat"), "did you mean 'max_wait'"),
         (("--seeds", 0), "--seeds"),
