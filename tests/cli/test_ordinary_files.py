@@ -187,6 +187,11 @@ def test_what_needs_a_guess_is_refused_with_its_cause(gridwright, text, words):
         "submit,runtime\n43200,60\n43260,40\n",
         "submit,start,end,runtime\n45717.5,45718,45818,100\n",
         "user,submit,runtime\nann,0,60\ntotal,5,40\n",
+        "user,submit,runtime\nann,0,100\nsuma,5,0\n",
+        "user,submit,runtime\nsuma,0,50\nsuma,5,50\n",
+        "name,submit,runtime\nfirst,0,60\n$ make,5,40\n",
+        "name;submit;runtime\nfirst;0;60\nann@home > backup;5;40\n",
+        "submit;runtime\n0;60.750\n5;39.25",
     ],
 )
 def test_tables_that_only_resemble_those_are_read(gridwright, table):
@@ -200,6 +205,13 @@ def test_differences_of_dates_from_a_spreadsheet_need_their_unit(gridwright):
     assert total["wall_seconds"] == pytest.approx(37 * 3600)
     measured = "submit,runtime\n2025-03-01 08:00,0.125\n2025-03-01 09:00,1.5\n"
     assert gridwright.json("usage", gridwright.write("jobs.csv", measured))["total"]["wall_seconds"] == 1.625
+
+
+@pytest.mark.parametrize("command", ["usage", "simulate"])
+def test_a_message_names_a_file_as_it_was_typed(gridwright, command):
+    name = gridwright.write("logs/jobs.csv", "submit,runtime\n0,long\n")
+    for path in (name, gridwright.folder / name):
+        assert gridwright.error(command, path).startswith(f"gridwright: {path}:2: ")
 
 
 def test_a_result_is_never_taken_for_counts_of_days(gridwright):

@@ -16,6 +16,18 @@ namespace {
 
 constexpr std::size_t head_size = std::size_t{256} << 10;
 
+/// Whether the last line has as many cells as the one above it. A row may begin as a prompt does.
+bool ends_with_row(std::string_view text) {
+  const std::size_t cut = text.rfind('\n');
+  if (cut == std::string_view::npos) return false;
+  const std::string_view before = text.substr(0, cut);
+  const std::string_view above = before.substr(before.rfind('\n') + 1);
+  return std::ranges::any_of(std::string_view(",;\t|"), [&](char separator) {
+    const auto count = std::ranges::count(text.substr(cut), separator);
+    return count > 0 && count == std::ranges::count(above, separator);
+  });
+}
+
 /// Empties the lines of prompts round a text that was copied from a terminal. It begins at `start` in the buffer.
 void clear_frame(std::string& buffer, std::size_t start, bool holds_the_end) {
   const auto clear = [&](std::string_view line) {
@@ -26,7 +38,8 @@ void clear_frame(std::string& buffer, std::size_t start, bool holds_the_end) {
   const auto text = [&] { return trim(std::string_view(buffer).substr(start)); };
   constexpr int most_lines = 5;
   for (int line = 0; line < most_lines && clear(text().substr(0, text().find('\n')));) ++line;
-  for (int line = 0; line < most_lines && holds_the_end && clear(text().substr(text().rfind('\n') + 1));) ++line;
+  const auto clear_last = [&] { return !ends_with_row(text()) && clear(text().substr(text().rfind('\n') + 1)); };
+  for (int line = 0; line < most_lines && holds_the_end && clear_last();) ++line;
 }
 
 }  // namespace

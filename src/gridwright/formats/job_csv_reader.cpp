@@ -34,11 +34,17 @@ void check_for_totals(const Input& input, const JobTable& jobs, Row last) {
     if (!is_total_label(label) && (column.name != "id" || !is_average_label(label))) continue;
     const auto length = [&](Row row) { return known_or(jobs.runtime[row], known_or(jobs.work[row], 0)); };
     double sum = 0;
-    for (Row row = 0; row < last; ++row) sum += length(row);
+    bool is_known_name = false;
+    for (Row row = 0; row < last; ++row) {
+      sum += length(row);
+      is_known_name |= column.name != "id" && column.text(jobs, row) == label;
+    }
     constexpr double rounding = 0.01;
     const bool could_be_a_name = column.name != "id" || equal_ignoring_case(label, "sum");
-    if (could_be_a_name && length(last) > 0 && std::abs(length(last) - sum) > rounding * sum) return;
-    throw InputError(Place{input.name()}, "a row at the end, {}, holds totals and is no job; remove it", quote(label));
+    const bool has_length = is_known(jobs.runtime[last]) || is_known(jobs.work[last]);
+    if (could_be_a_name && has_length && (is_known_name || std::abs(length(last) - sum) > rounding * sum)) return;
+    throw InputError(Place{input.name()}, "a row at the end, {}, holds totals; remove it, or rename it if it is a job",
+                     quote(label));
   }
 }
 

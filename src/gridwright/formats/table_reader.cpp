@@ -82,7 +82,10 @@ void TableReader::learn_from(std::string_view sample, const ReadOptions& options
     if (field != TableColumn::passed_over) habits_[field] = {unit, may_have_point_zero};
   }
   if (!needs_mark && !may_have_point_zero) return;
-  for (CsvRows rows(sample.substr(0, sample.rfind('\n') + 1), header_.style); rows.next();) {
+  // A full head may end within a row.
+  constexpr std::size_t full_head = std::size_t{256} << 10;
+  if (sample.size() >= full_head) sample = sample.substr(0, sample.rfind('\n') + 1);
+  for (CsvRows rows(sample, header_.style); rows.next();) {
     for (std::size_t i = 0; i < std::min(rows.cells().size(), columns_.size()); ++i) {
       const std::string_view cell = rows.cells()[i];
       const std::size_t field = columns_[i].field;

@@ -140,7 +140,7 @@ bool is_numbered(const std::vector<TextRow>& rows) {
 void add_name(std::vector<std::string>& names, Names& seen, std::string_view cell, bool is_last, const Place& place) {
   const std::string& name = names.emplace_back(unguarded_csv_text(cell));
   if (is_total_label(name) || (is_last && is_average_label(name)))
-    throw InputError(place, "{} is not part of the matrix; remove it", quote(name));
+    throw InputError(place, "{} is not part of the matrix; remove it, or rename it if it is", quote(name));
   if (seen.intern(name) != names.size()) throw InputError(place, "the label {} is empty or stands twice", quote(name));
 }
 
