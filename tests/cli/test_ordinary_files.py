@@ -220,6 +220,16 @@ def test_a_result_is_never_taken_for_counts_of_days(gridwright):
     gridwright.run("report", "out", "--out", "page.html")
 
 
+def test_a_result_and_its_baseline_are_read_as_written(gridwright):
+    jobs = gridwright.write("jobs.csv", "submit_s,runtime,account\n45717.5,1,2.0\n45718.5,1,other\n")
+    gridwright.simulate(
+        jobs, "--cores", 1, "--filter", "runtime = 1 and submit < 45718", "--set", "cores=2", "--seeds", 2
+    )
+    assert gridwright.json("usage", "out", "--by", "account")["rows"][0]["account"] == "2.0"
+    gridwright.run("report", "out", "--out", "page.html")
+    assert gridwright.run("export", "out", "--as", "swf", "--out", "-").stdout.startswith("; Version")
+
+
 def test_a_step_that_a_spreadsheet_made_a_number_stays_a_step(gridwright):
     dump = "JobID,User,Elapsed,NCPUS\n" + "".join(f"{n},ann,0:01:00,2\n{n},,0:00:50,2\n" for n in range(1, 20_001))
     assert bill(gridwright, dump, "user") == {("ann",): 20_000 * 120}

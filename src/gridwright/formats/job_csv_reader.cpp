@@ -142,7 +142,8 @@ void check_times(const TableReader& table, const JobTable& jobs) {
 }
 
 Log read_table(Input& input, const ReadOptions& options, bool is_result) {
-  const TableReader table(input, job_fields(), options);
+  TableReader table(input, job_fields(), options);
+  if (is_result) table.take_names_as_written();
   require_job_length(table.columns(), {input.name(), table.header().line});
   Log log;
   log.ignored = table.ignored();

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <utility>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/csv_writer.hpp>
@@ -99,7 +100,11 @@ void TableReader::learn_from(std::string_view sample, const ReadOptions& options
   }
 }
 
-bool TableReader::has(std::size_t field) const { return std::ranges::count(columns_, field, &TableColumn::field) > 0; }
+void TableReader::take_names_as_written() {
+  for (Habit& habit : habits_) habit.has_point_zero = false;
+}
+
+bool TableReader::has(std::size_t field) const { return contains(columns_, field, &TableColumn::field); }
 
 bool TableReader::holds_data(const CsvRows& row) const {
   if (!row.fault().empty()) throw InputError("{}", row.fault());

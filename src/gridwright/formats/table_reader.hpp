@@ -23,6 +23,9 @@ class TableReader {
   /// For cells that come from no table.
   TableReader(const TableFields& fields, const ReadOptions& options);
 
+  /// A name such as `7.0` keeps its decimals, whatever the rest of its column is like.
+  void take_names_as_written();
+
   [[nodiscard]] const TableFields& fields() const { return fields_; }
   [[nodiscard]] const CsvHeader& header() const { return header_; }
   [[nodiscard]] std::span<const TableColumn> columns() const { return columns_; }

@@ -18,7 +18,7 @@ void Source::read_baseline() {
   std::string text = file("baseline.csv");
   if (text.empty() || !(summary["comparison"]["baseline"]["jobs"].number() > 0)) return;
   Input input(label + "/baseline.csv", std::move(text));
-  baseline = read_job_csv(input, {.decimal_mark = '.'}).jobs;
+  baseline = read_result_jobs(input).jobs;
 }
 
 void Source::each_row(std::string_view name, std::string_view names,
