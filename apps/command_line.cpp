@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <filesystem>
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -8,6 +7,7 @@
 #include <gridwright/core/error.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/version.hpp>
+#include <gridwright/options/typed_paths.hpp>
 
 #include "command.hpp"
 
@@ -76,14 +76,6 @@ Arguments collect(const CLI::App& parser, const Command& command, Arguments argu
   return arguments;
 }
 
-/// Settings hold whole paths. A message names a file from the current folder, unless its whole path was typed.
-std::string_view as_typed(std::string_view message, const Arguments& arguments) {
-  std::error_code missing;
-  const std::string here = (std::filesystem::current_path(missing) / "").string();
-  const auto is_whole = [&](std::string_view path) { return path.starts_with(here); };
-  return is_whole(message) && std::ranges::none_of(arguments.inputs, is_whole) ? message.substr(here.size()) : message;
-}
-
 /// The remedy if `--set` was refused what only `--vary` takes.
 std::string_view vary_remedy(std::string_view message, const Command& command, const Arguments& arguments) {
   if (!message.starts_with("--set:") || std::ranges::count(command.options, "vary", &Option::name) == 0) return {};
@@ -99,7 +91,7 @@ void run(const Command& command, const Arguments& arguments) {
   try {
     command.run(arguments);
   } catch (const InputError& fault) {
-    throw InputError("{}{}", as_typed(fault.what(), arguments), vary_remedy(fault.what(), command, arguments));
+    throw InputError("{}{}", with_typed_path(fault.what(), arguments), vary_remedy(fault.what(), command, arguments));
   }
 }
 

@@ -4,6 +4,7 @@
 #include <gridwright/options/placement_options.hpp>
 #include <gridwright/options/requests.hpp>
 #include <gridwright/options/scenario_options.hpp>
+#include <gridwright/options/typed_paths.hpp>
 #include <gridwright/report/html.hpp>
 #include <gridwright/report/report.hpp>
 #include <gridwright/study/own/extensions.hpp>
@@ -120,7 +121,11 @@ std::unique_ptr<Outcome> run(const py::object& given) {
   if (const py::object jobs = given.attr("jobs"); !jobs.is_none()) supply_jobs(extensions, jobs);
   Arguments arguments = arguments_of(given);
   arguments.declaration = &extensions.declaration();
-  run_released([&](const Flag& stop) { Command(arguments, stop, *outcome); });
+  try {
+    run_released([&](const Flag& stop) { Command(arguments, stop, *outcome); });
+  } catch (const InputError& fault) {
+    throw InputError("{}", with_typed_path(fault.what(), arguments));
+  }
   return outcome;
 }
 
