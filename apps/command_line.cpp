@@ -5,6 +5,7 @@
 #include <CLI/Formatter.hpp>
 
 #include <gridwright/core/error.hpp>
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/version.hpp>
 #include <gridwright/options/typed_paths.hpp>
@@ -78,7 +79,7 @@ Arguments collect(const CLI::App& parser, const Command& command, Arguments argu
 
 /// The remedy if `--set` was refused what only `--vary` takes.
 std::string_view vary_remedy(std::string_view message, const Command& command, const Arguments& arguments) {
-  if (!message.starts_with("--set:") || std::ranges::count(command.options, "vary", &Option::name) == 0) return {};
+  if (!message.starts_with("--set:") || !contains(command.options, "vary", &Option::name)) return {};
   const auto is_refused_list = [&](std::string_view value) {
     take_until(value, '=');
     const auto npos = std::string_view::npos;

@@ -4,6 +4,7 @@
 
 #include <gridwright/core/distribution.hpp>
 #include <gridwright/core/error.hpp>
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/setting.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
@@ -110,7 +111,7 @@ double Setting::to_number(std::string_view text) const {
 
 std::string Setting::checked(std::string_view text) const {
   if (type == choice) {
-    if (std::ranges::count(choices, text) > 0) return std::string(text);
+    if (contains(choices, text)) return std::string(text);
     for (const std::string_view option : choices) {
       if (equal_ignoring_case(hyphenated(option), hyphenated(trim(text)))) return std::string(option);
     }

@@ -49,7 +49,7 @@ std::vector<std::string> keys_where(const Setting& group, Predicate matches) {
 }
 
 std::vector<std::string> keys_with_choice(const Setting& group, std::string_view value) {
-  return keys_where(group, [value](const Setting& setting) { return std::ranges::count(setting.choices, value) > 0; });
+  return keys_where(group, [value](const Setting& setting) { return contains(setting.choices, value); });
 }
 
 std::string absolute_path(const std::string& path, const std::string& folder) {

@@ -19,8 +19,8 @@ const TableFields& job_fields() {
 
 void require_job_length(std::span<const TableColumn> columns, const Place& place) {
   const auto has = [&](std::string_view name) {
-    return std::ranges::count(columns, static_cast<std::size_t>(find_job_column(name) - job_columns().data()),
-                              &TableColumn::field) > 0;
+    return contains(columns, static_cast<std::size_t>(find_job_column(name) - job_columns().data()),
+                    &TableColumn::field);
   };
   if (!has("runtime") && !has("work") && !(has("start") && has("end")))
     throw InputError(place, "a job table needs a 'runtime' or 'work' column, or 'start' and 'end'");

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/formats/csv_numbers.hpp>
@@ -99,8 +100,7 @@ std::vector<TableColumn> TableFields::map(std::span<const std::string> headings,
 
 const TableField* TableFields::first_missing(std::span<const TableColumn> columns) const {
   for (std::size_t field = 0; field < size(); ++field) {
-    if (fields_[field].is_required && std::ranges::count(columns, field, &TableColumn::field) == 0)
-      return &fields_[field];
+    if (fields_[field].is_required && !contains(columns, field, &TableColumn::field)) return &fields_[field];
   }
   return nullptr;
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <gridwright/core/error.hpp>
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/grid/plan.hpp>
 #include <gridwright/grid/site_tree.hpp>
@@ -28,7 +29,7 @@ void Plan::renew(Time now, std::span<const std::uint32_t> changed) {
   if (!by_cost_.empty()) return restart(now, deadline_);  // The order by cost lasts for an era.
   ++round_;
   now_ = now;
-  changes_.insert(changes_.end(), changed.begin(), changed.end());
+  append_all(changes_, changed);
 }
 
 SiteTree& Plan::tree(SiteQuestion question) {

@@ -103,7 +103,7 @@ void check_option(std::string_view command, std::string_view name, std::span<con
   if (contains(known, name)) return;
   const std::vector<std::string_view> names(known.begin(), known.end());
   const auto* const habit = std::ranges::find_if(habits, [&](const Habit& each) {
-    return is_one_of(name, each.typed) && std::ranges::count(options, each.needs, &Option::name) > 0;
+    return is_one_of(name, each.typed) && contains(options, each.needs, &Option::name);
   });
   throw InputError("{} has no option {}; {}", command, quote(name),
                    habit != habits.end() ? std::string(habit->remedy) : suggest(name, names));

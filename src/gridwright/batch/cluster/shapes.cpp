@@ -1,13 +1,12 @@
-#include <algorithm>
-
 #include <gridwright/batch/cluster/shapes.hpp>
+#include <gridwright/core/lists.hpp>
 
 namespace gridwright {
 
 Shapes::Shapes(const ClusterState& state)
     : state_(state),
       names_matter_(!state.cluster.reservations.empty() || !state.cluster.island_access.rules.empty() ||
-                    std::ranges::count(state.cluster.nodes, NodeAccess::one_user, &Node::access) > 0) {}
+                    contains(state.cluster.nodes, NodeAccess::one_user, &Node::access)) {}
 
 ShapeId Shapes::look_up(JobId id) {
   const ClusterJob& job = state_.jobs[id];

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include <gridwright/core/lists.hpp>
 #include <gridwright/core/text.hpp>
 #include <gridwright/core/units.hpp>
 #include <gridwright/study/clock_text.hpp>
@@ -64,7 +65,7 @@ std::vector<double> logarithmic(double low, double high, Grain grain) {
     std::ranges::reverse(all);
   }
   if (low <= 0 && high >= 0) all.push_back(0);
-  if (high > 0) std::ranges::copy(magnitudes(low > 0 ? low : std::min(least, high), high, grain), back_inserter(all));
+  if (high > 0) append_all(all, magnitudes(low > 0 ? low : std::min(least, high), high, grain));
   return all;
 }
 
